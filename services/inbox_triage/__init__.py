@@ -1,0 +1,1 @@
+"""Sort patient-portal messages by medical urgency."""

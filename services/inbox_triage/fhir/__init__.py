@@ -1,0 +1,1 @@
+"""FHIR to records, the EHR connector and write-back."""

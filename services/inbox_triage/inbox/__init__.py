@@ -1,0 +1,1 @@
+"""Plain records and the plain-file reader. Imports no sibling."""

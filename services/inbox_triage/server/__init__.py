@@ -1,0 +1,1 @@
+"""gRPC and HTTP/JSON in front of the use cases."""

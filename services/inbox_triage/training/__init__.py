@@ -1,0 +1,1 @@
+"""Objectives, export and calibration (the train extra)."""

@@ -1,0 +1,1 @@
+"""The SortInbox use case: win rate, aging and overrides."""

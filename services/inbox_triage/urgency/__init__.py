@@ -1,0 +1,1 @@
+"""Model input, comparators, runtimes, cache and red flags."""
