@@ -1,0 +1,1 @@
+"""Battles, votes, ratings and safety reviews."""
