@@ -91,7 +91,10 @@ class Chart:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One message. `patient` and `thread` are keys that are unique within `source`."""
+    """One message. `patient` and `thread` are keys that are unique within `source`.
+
+    `edited` is the latest time at which the text may have been written; only a reply after it closes the message.
+    """
 
     id: str
     text: str
@@ -111,13 +114,14 @@ class Message:
 
 @dataclass(frozen=True, slots=True)
 class Work:
-    """A work task on a thread, open until `completed`."""
+    """A work task on a thread, open until `completed`. With a `patient`, it bears on that patient's messages only."""
 
     thread: str
     source: str = ""
     completed: datetime | None = None
     staff_level: Level | None = None
     reference: str = ""
+    patient: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,95 @@
+"""Bytes to text and JSON, within the limits that every reader shares."""
+
+import re
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+import yaml
+
+from inbox_triage.inbox.errors import InvalidInputError, TooLargeError
+
+MAX_BYTES = 64 * 1024 * 1024
+MAX_DEPTH = 64
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
+_BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)|\\.")
+_HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
+_TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLargeError("INPUT_TOO_LARGE", f"The input is over {MAX_BYTES // 2**20} MB. Send it in smaller parts.")
+
+
+def decode_text(data: bytes) -> str:
+    check_size(len(data))
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidInputError(
+            "NOT_UTF8", f"Line {line} is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet, 'CSV UTF-8')."
+        ) from None
+
+
+def decode_json(text: str) -> Any:
+    """Decode one JSON value. Half an emoji, left by a system that cut a message short, becomes U+FFFD."""
+    if _HALF_PAIR.search(text):
+        text = _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
+    data = text.encode(errors="replace")
+    try:
+        value = msgspec.json.decode(data)
+    except RecursionError:
+        raise TooLargeError("NESTED_TOO_DEEPLY", _TOO_DEEP) from None
+    except msgspec.DecodeError as error:
+        raise InvalidInputError("INVALID_JSON", f"This is not valid JSON ({error}).") from None
+    _check_depth(data)
+    return value
+
+
+def decode_json_values(text: str) -> list[tuple[int, Any]]:
+    """Decode one JSON value, or one a line, with line numbers. A broken line comes back as a `BrokenLine`."""
+    try:
+        return [(1, decode_json(text))]
+    except InvalidInputError:
+        lines = [(number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
+        values = [(number, _decode_line(line)) for number, line in lines]
+        # A broken document that is spread over lines has a few whole objects too, but never one on its first line.
+        objects = [isinstance(value, dict) for _, value in values]
+        if not any(objects) or not (objects[0] or (len(lines[0][1]) > 1 and 2 * sum(objects) >= len(objects))):
+            raise
+        return values
+
+
+class BrokenLine(str):
+    """The raw text of a line that is not JSON."""
+
+    __slots__ = ()
+
+
+def load_rules(package: str, name: str) -> Any:
+    """Read one of the YAML files that ship in a package."""
+    return yaml.load(files(package).joinpath(name).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+def _decode_line(line: str) -> Any:
+    try:
+        return decode_json(line)
+    except InvalidInputError:
+        return BrokenLine(line)
+
+
+def _check_depth(data: bytes) -> None:
+    """Peel the innermost brackets off valid JSON, which is far quicker than walking the decoded value."""
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = data.translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
+    brackets = b"".join(marks.split(b'"')[::2])
+    for _ in range(MAX_DEPTH):
+        brackets = brackets.replace(b"[]", b"")
+        if not brackets:
+            return
+    raise TooLargeError("NESTED_TOO_DEEPLY", _TOO_DEEP)

@@ -1,0 +1,152 @@
+"""The project's one reader of tabular files: CSV, JSON Lines or a JSON array, as people really save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from inbox_triage.inbox.documents import MAX_BYTES, decode_json_values, decode_text
+from inbox_triage.inbox.errors import InvalidInputError
+
+UNPARSED = "unparsed"
+"""The key under which a row with an error keeps its raw text."""
+
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_ROWS = 30
+
+csv.field_size_limit(MAX_BYTES)
+
+
+class Row(NamedTuple):
+    """One record. `line` counts from 1 (in a JSON array, by element). `error` never quotes the input."""
+
+    line: int
+    values: dict[str, Any]
+    error: str = ""
+
+
+def read_rows(
+    data: bytes, required: Collection[str], aliases: Mapping[str, str] = MappingProxyType({})
+) -> Iterator[Row]:
+    """Read every record under lower_snake keys. `aliases` maps other column names to ours, the likeliest first.
+
+    A flawed record comes back with `error` set, for the caller to judge. A file that is unusable as a whole raises
+    InvalidInputError. CSV values are strings without outer spaces; JSON values keep their types.
+    """
+    text = decode_text(data)
+    if not text.strip():
+        raise InvalidInputError("EMPTY_INPUT", "The file is empty.")
+    read = _json_rows if re.match(r'\s*(\{|\[\s*[\[\]{"])', text) else _csv_rows
+    return iter(read(text, required, aliases))
+
+
+@lru_cache(maxsize=1024)
+def column_name(heading: str) -> str:
+    """Spell "Sent Time", "sentTime" and "SENT-TIME" as sent_time."""
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()))
+
+
+def _column_names(headings: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
+    names = [column_name(heading) for heading in headings]
+    for alias, name in aliases.items():
+        if alias in names and name not in names:
+            names[names.index(alias)] = name
+    return names
+
+
+def _missing_columns(required: Collection[str]) -> InvalidInputError:
+    return InvalidInputError(
+        "MISSING_COLUMN", f"The file needs a header row, or JSON keys, with: {', '.join(sorted(required))}."
+    )
+
+
+def _json_rows(text: str, required: Collection[str], aliases: Mapping[str, str]) -> list[Row]:
+    records = decode_json_values(text)
+    if len(records) == 1:
+        only = records[0][1]
+        if isinstance(only, dict) and _json_row(1, only, required, aliases).error:
+            lists = [value for value in only.values() if isinstance(value, list)]
+            only = lists[0] if len(lists) == 1 else only  # an envelope, such as {"messages": [...]}
+        if isinstance(only, list):
+            records = list(enumerate(only, 1))
+    rows = [_json_row(line, record, required, aliases) for line, record in records if record not in ({}, None)]
+    if rows and all(row.error for row in rows):
+        raise _missing_columns(required)
+    return rows
+
+
+def _json_row(line: int, record: Any, required: Collection[str], aliases: Mapping[str, str]) -> Row:
+    if not isinstance(record, dict):
+        return Row(line, {UNPARSED: str(record)}, "The record is not a JSON object.")
+    values = dict(zip(_column_names(record, aliases), record.values(), strict=True))
+    if len(values) < len(record):
+        return Row(line, {**values, UNPARSED: str(record)}, "Two of the record's keys have the same name.")
+    missing = sorted(set(required) - values.keys())
+    return Row(line, values, f"The record has no {', '.join(missing)}." if missing else "")
+
+
+def _csv_rows(text: str, required: Collection[str], aliases: Mapping[str, str]) -> list[Row]:
+    lines = io.StringIO(text, newline="").readlines()
+    separator, header_line, names = _find_header(lines, required, aliases)
+    named = [name for name in names if name]
+    if len(set(named)) < len(named):
+        raise InvalidInputError("REPEATED_COLUMN", f"Two columns of the header on line {header_line} share a name.")
+    rows = []
+    for line, cells, raw in _records(lines, separator):
+        if line <= header_line or (cells is not None and (not any(cells) or _column_names(cells, aliases) == names)):
+            continue
+        if cells is None:
+            rows.append(Row(line, {UNPARSED: raw}, "A quotation mark in the row is not closed or not doubled."))
+            continue
+        values = {name: cell for name, cell in zip(names, cells, strict=False) if name}
+        if len(names) == 1 and len(cells) > 1:
+            rows.append(Row(line, {names[0]: raw}))
+        elif any(cells[len(names) :]) or not values.keys() >= set(required):
+            error = f"The row has {len(cells)} cells where the header has {len(names)}; check its quotation marks."
+            rows.append(Row(line, {**values, UNPARSED: raw}, error))
+        else:
+            rows.append(Row(line, values))
+    return rows
+
+
+def _find_header(lines: list[str], required: Collection[str], aliases: Mapping[str, str]) -> tuple[str, int, list[str]]:
+    """Take the first row that names the required columns, under whichever separator gives the most columns."""
+    found = []
+    for separator in _SEPARATORS:
+        for line, cells, _ in islice(_records(lines[: 4 * _MOST_TITLE_ROWS], separator), _MOST_TITLE_ROWS):
+            names = _column_names(cells or (), aliases)
+            if any(names) and set(names) >= set(required):
+                found.append((separator, line, names))
+                if len(names) > 1:  # a lone word, such as "Message", may be a title above the real header
+                    break
+    if not found:
+        raise _missing_columns(required)
+    return min(found, key=lambda header: (len(header[2]) == 1, header[1], -len(header[2])))
+
+
+def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str] | None, str]]:
+    """Yield line, cells and raw text. A stray quote spoils its own line only, and swallows none of the next."""
+    start = 0
+    while start < len(lines):
+        rest = (lines[index] for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells: list[str] | None = [cell.strip() for cell in next(reader)]
+            end = start + reader.line_num
+        except csv.Error:
+            cells, end = _padded_cells(lines[start], separator), start + 1
+        yield start + 1, cells, "".join(lines[start:end]).strip()
+        start = end
+
+
+def _padded_cells(line: str, separator: str) -> list[str] | None:
+    """Read a line whose only fault is spaces after a closing quote."""
+    tight = re.sub(rf'" +(?={re.escape(separator)}|\r?$)', '"', line)
+    try:
+        return [c.strip() for c in next(csv.reader([tight], delimiter=separator, skipinitialspace=True, strict=True))]
+    except csv.Error:
+        return None
