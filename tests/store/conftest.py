@@ -1,0 +1,1 @@
+from tests.postgres import postgres, store_settings  # noqa: F401
