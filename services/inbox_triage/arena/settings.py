@@ -1,6 +1,7 @@
 """The arena's settings. With none set, nothing leaves the machine."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr
 
@@ -13,6 +14,7 @@ class LanguageModelSettings(BaseModel):
     url: HttpUrl = Field(description="The base URL, usually ending in /v1.")
     model: str = Field(description="The model's name at that endpoint.")
     api_key: SecretStr | None = None
+    token_limit_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
 
 
 class ArenaSettings(BaseModel):
