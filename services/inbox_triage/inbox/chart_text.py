@@ -23,7 +23,7 @@ def split_chart_and_message(text: str) -> tuple[Chart | None, str]:
 
 
 def parse_chart(chart: str | Iterable[str]) -> Chart:
-    """Read a list of facts, facts separated by semicolons or lines, or PMR-Bench's layout. Social history is dropped."""
+    """Read facts in a list, between semicolons or in PMR-Bench's layout. Social history is dropped."""
     if not isinstance(chart, str):
         facts = list(chart)
         return parse_chart(facts[0]) if len(facts) == 1 else Chart(facts=_facts(facts))

@@ -18,7 +18,7 @@ from inbox_triage.inbox.wording import is_automatic_reply
 _OTHER_NAMES = {
     "text": "message_text message_body body message content",
     "id": "message_id msg_id",
-    "sent_time": "senttime sent sent_at sent_date date_sent time_sent timestamp datetime date_time created_at date time",
+    "sent_time": "senttime sent sent_at sent_date date_sent time_sent timestamp datetime created_at date time",
     "patient": "patient_id mrn",
     "age": "age_years patient_age",
     "sex": "gender",

@@ -11,7 +11,7 @@ _LONGEST_FACT = 120
 
 _SNOMED_TAG = re.compile(r"\s*\((disorder|finding|situation|procedure|substance|event|product|organism|person)\)", re.I)
 _DOSE_FORM = re.compile(
-    r"^[\d.]+ (hr|ml|day|actuat) |\b(oral|extended release|delayed release|tablets?|capsules?|24 hr|prefilled syringe)\b",
+    r"^[\d.]+ (hr|ml|day|actuat) |\b(oral|(extended|delayed) release|tablets?|capsules?|24 hr|prefilled syringe)\b",
     re.IGNORECASE,
 )
 
