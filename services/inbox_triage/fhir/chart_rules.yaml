@@ -38,10 +38,11 @@ treatments:
   - chemotherapy|radiation therapy|radiotherapy|immunotherapy|\w*dialysis|transfusion
 
 pregnancy:
-  words: [pregnan(t|cy)|prenatal care|antepartum|weeks.? gestation]
-  not_words: ['history of|not pregnant|non-?pregnant|test|prevent|planning|unknown|possible|ruled out']
+  words: ['pregnan(t|cy)|prenatal care|antepartum|weeks.? gestation']
+  uncomplicated_words: ['^(normal |patient |currently )*pregnan(t|cy)$|^prenatal care']
+  not_words: ['history|previous|prior|scar|planned|scheduled|not pregnant|non-?pregnant|test|prevent|planning|ruled out|threatened']
   delivery_words: [childbirth|ca?esarean|c-section|(vaginal|spontaneous|normal|forceps|vacuum|term) delivery]
-  loss_words: [miscarriage|abortion|termination of pregnancy|stillbirth|(ectopic|tubal) pregnancy]
+  loss_words: [miscarriage|abortion|termination of pregnancy|stillbirth]
   status_code: 82810-3
   pregnant_answers: ["77386006", la15173-0, pregnant, "yes"]
   not_pregnant_answers: ["60001007", la26683-5, not pregnant, "no"]

@@ -35,7 +35,8 @@ def problems(record: Record, *, pregnant: bool) -> Iterator[Finding]:
         name = short_name(concept_name(entry.resource, "code"))
         if not name or is_social(name) or codes(entry.resource, "category") & {"sdoh", "social-history"}:
             continue
-        if names_pregnancy(name) and (not pregnant or record.is_older(onset, "pregnancy") or len(name.split()) <= 2):
+        ordinary = words("pregnancy", "uncomplicated_words").search(name)
+        if names_pregnancy(name) and (ordinary or not pregnant or record.is_older(onset, "pregnancy")):
             continue  # the pregnancy has a fact of its own; only a complication adds to it
         weighty = is_weighty(name)
         if is_over(record, entry):

@@ -58,7 +58,7 @@ def _results(record: Record) -> Iterator[tuple[str, _Result]]:
             rule = next((_measurements()[c] for c in sorted(codes(part, "code")) if c in _measurements()), {})
             name = rule.get("name") or short_name(concept_name(part, "code").partition("[")[0])
             value = number(part, "valueQuantity.value")
-            shown = short_name(concept_name(part, "valueCodeableConcept")) if value is None else f"{value:g}"
+            shown = short_name(concept_name(part, "valueCodeableConcept")) if value is None else f"{round(value, 2):g}"
             stale = (rule.get("vital") or "vital-signs" in category) and record.is_older(time, "vital_sign")
             if name and shown and not stale and (rule or not is_social(name)):
                 unit = re.sub(r"[\[\]{}°]", "", string(part, "valueQuantity.unit", "valueQuantity.code"))[:20]
