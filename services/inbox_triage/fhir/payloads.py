@@ -44,6 +44,10 @@ def read_body(message: Entry, index: Index) -> Body:
     return body
 
 
+def is_text(content_type: str) -> bool:
+    return content_type.partition(";")[0].strip().lower() in _TEXT_TYPES
+
+
 def _read_payload(payload: Json, message: Entry, index: Index, body: Body) -> None:
     texts = [*strings(payload, "contentString"), concept_name(payload, "contentCodeableConcept")]
     attachments, references = objects(payload, "contentAttachment"), objects(payload, "contentReference")
@@ -85,7 +89,7 @@ def _read_attachment(attachment: Json, owner: Entry, index: Index, body: Body) -
 
 def _read_data(holder: Json, body: Body) -> None:
     content_type, data = string(holder, "contentType"), string(holder, "data", "content")
-    if content_type.partition(";")[0].strip().lower() not in _TEXT_TYPES:
+    if not is_text(content_type):
         body.add(string(holder, "title"))
         body.unreadable.add(ReviewReason.ATTACHMENT)
         return

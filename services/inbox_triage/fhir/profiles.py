@@ -28,6 +28,10 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     threads_by_part_of: bool
     has_tasks: bool
     priority_writable: bool
+    finds_changes: bool
+    since_parameter: str
+    search_batch: int
+    missing_types: frozenset[str]
 
 
 @cache

@@ -28,6 +28,12 @@ generic:
   threads_by_part_of: true
   has_tasks: true
   priority_writable: true
+  # Searching: whether _lastUpdated works, the parameter that bounds a first run, how many patients one search may
+  # name, and the chart resources that the server lacks.
+  finds_changes: true
+  since_parameter: _lastUpdated
+  search_batch: 40
+  missing_types: []
 
 medplum:
   reply_statuses: [completed, in-progress]
@@ -40,9 +46,17 @@ oracle:
   threads_by_part_of: false
   has_tasks: false
   priority_writable: false
+  finds_changes: false
+  since_parameter: received
+  search_batch: 1
+  missing_types: [MedicationStatement]
 
 canvas:
   # in-progress means scheduled for later.
   threaded_reply_statuses: [completed]
   threads_by_part_of: false
   priority_writable: false
+  has_tasks: false
+  finds_changes: false
+  since_parameter: ""
+  search_batch: 1

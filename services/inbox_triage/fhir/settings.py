@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, mo
 def _private_url(url: str) -> str:
     """Patient data and credentials cross a network only under TLS."""
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username or parts.port == 0:
         raise ValueError("must be an https:// address with no user name in it")
     if parts.scheme == "http" and not _is_loopback(parts.hostname):
         raise ValueError("must use https://, unless it is on this machine")
@@ -39,6 +39,7 @@ class SyncSettings(BaseModel):
     since: datetime | None = None
     interval_seconds: float = Field(default=60, ge=1)
     write: bool = False
+    searches: tuple[str, ...] = ()
 
     token: SecretStr | None = None
     client_id: str = ""
@@ -51,11 +52,13 @@ class SyncSettings(BaseModel):
     page_size: int = Field(default=200, ge=1, le=1000)
     timeout_seconds: float = Field(default=30, gt=0)
     retries: int = Field(default=4, ge=0)
+    overlap_seconds: float = Field(default=120, ge=0)
     full_refresh_minutes: float = Field(default=60, gt=0)
 
     webhook_url: PrivateUrl | None = None
     webhook_secret: SecretStr | None = None
     escalate_minutes: float = Field(default=30, gt=0)
+    backlog_minutes: float = Field(default=60, ge=0)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -40,10 +40,10 @@ def read_work(
 
 def staff_priority(task: Json) -> str:
     """The priority that a person set. Our own would otherwise come back as a floor under the next sort."""
-    priority = string(task, "priority")
-    for extension in objects(task, "extension"):
-        if string(extension, "url") == OWN_PRIORITY:
-            parts = {string(part, "url"): string(part, "valueCode") for part in objects(extension, "extension")}
-            if parts.get("written") == priority:
-                return parts.get("found", "")
-    return priority
+    priority, earlier = string(task, "priority"), own_write(task)
+    return earlier.get("found", "") if earlier.get("written") == priority else priority
+
+
+def own_write(task: Json) -> dict[str, str]:
+    ours = [extension for extension in objects(task, "extension") if extension.get("url") == OWN_PRIORITY]
+    return {string(part, "url"): string(part, "valueCode", "valueString") for part in objects(ours, "extension")}
