@@ -64,8 +64,9 @@ class BattleLog:
     def find(self, tenant: str, ids: Collection[str]) -> dict[str, HeldBattle]:
         return {held.battle.id: held for held in self._where(tenant, battles.c.id.in_(ids))} if ids else {}
 
-    def of_kind(self, tenant: str, kind: BattleKind) -> list[HeldBattle]:
-        return self._where(tenant, battles.c.kind == kind.value)
+    def voted_on(self, tenant: str, kind: BattleKind) -> list[HeldBattle]:
+        chosen = select(votes.c.battle).where(votes.c.tenant == tenant, votes.c.kind == kind.value)
+        return self._where(tenant, battles.c.id.in_(chosen))
 
     def topics_judged(self, tenant: str, voter: str) -> set[str]:
         """The pairs of messages on which a voter has already voted."""

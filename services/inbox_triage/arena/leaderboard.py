@@ -97,12 +97,13 @@ def elo(tally: Tally) -> list[float]:
 
 def _with_style(results: Sequence[Result]) -> tuple[Tally, list[str]]:
     """Features are scaled but not centred, so that swapping the sides of a vote changes nothing."""
-    tally = Tally.of((result for result in results if result.style), with_style=True)
-    if not tally.models:
+    styled = [result for result in results if result.style]
+    if not styled:
         raise InvalidInputError("NO_STYLE", "Style control needs votes with both answers: left_text and right_text.")
-    deviation = np.sqrt((tally.style**2).mean(0))
+    style = np.array([result.style for result in styled], dtype=float)
+    deviation = np.sqrt((style**2).mean(0))
     varies = np.flatnonzero(deviation)
-    return replace(tally, style=tally.style[:, varies] / deviation[varies]), [FEATURES[index] for index in varies]
+    return replace(Tally.of(styled), style=style[:, varies] / deviation[varies]), [FEATURES[index] for index in varies]
 
 
 def _entries(tally: Tally, fit: bradley_terry.Fit, uncertainty: Uncertainty) -> list[Entry]:

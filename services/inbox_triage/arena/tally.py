@@ -1,9 +1,12 @@
 """Votes as columns of numbers, the form in which a million of them can be rated at once."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import count
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,24 +46,16 @@ class Tally:
     style: Floats
 
     @classmethod
-    def of(cls, results: Iterable[Result], *, with_style: bool = False) -> "Tally":
-        models: dict[str, int] = {}
-        voters: dict[str, int] = {}
-        numbers: list[int] = []
-        styles: list[Sequence[float]] = []
-        for left, right, outcome, voter, style in results:
-            numbers += (
-                models.setdefault(left, len(models)),
-                models.setdefault(right, len(models)),
-                _CODES[outcome],
-                voters.setdefault(voter, len(voters)) if voter else -1,
-            )
-            if with_style and style:
-                styles.append(style)
+    def of(cls, results: Sequence[Result]) -> "Tally":
+        def numbered(column: int, numbers: Mapping[Any, int]) -> Integers:
+            return np.fromiter(map(numbers.__getitem__, map(itemgetter(column), results)), np.intp, len(results))
+
+        models: defaultdict[str, int] = defaultdict(count().__next__)
+        voters = defaultdict(count().__next__, {None: -1, "": -1})
+        left, right = numbered(0, models), numbered(1, models)
         if len(models) > MAX_MODELS:
             raise TooLargeError("TOO_MANY_MODELS", f"A leaderboard holds at most {MAX_MODELS} models.")
-        lefts, rights, outcomes, who = np.array(numbers, dtype=np.intp).reshape(-1, 4).T.copy()
-        return cls(list(models), lefts, rights, outcomes, who, np.array(styles) if styles else np.empty((len(who), 0)))
+        return cls(list(models), left, right, numbered(2, _CODES), numbered(3, voters), np.empty((len(results), 0)))
 
     @cached_property
     def cell(self) -> Integers:
