@@ -89,7 +89,10 @@ class Credentials:
             key: Any = load_pem_private_key(key_file.read_bytes(), None)
             algorithm = "RS384" if isinstance(key, rsa.RSAPrivateKey) else "ES384"
             return jwt.encode(
-                claims | {"jti": secrets.token_hex(16)}, key, algorithm, {"kid": key_id} if key_id else {}
+                claims | {"jti": secrets.token_hex(16)},
+                jwt.Key.load(key, algorithm),
+                algorithm,
+                {"kid": key_id} if key_id else {},
             )
         except (OSError, ValueError, TypeError, jwt.PyJWTError):
             raise InvalidInputError(

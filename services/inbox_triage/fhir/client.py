@@ -95,8 +95,8 @@ class FhirClient:
     async def create(self, resource: Json) -> None:
         await self._send("POST", f"{self.base}/{resource['resourceType']}", resource["resourceType"], resource)
 
-    async def close(self) -> None:
-        await self._web.close()
+    async def aclose(self) -> None:
+        await self._web.aclose()
 
     async def _send(
         self,

@@ -62,8 +62,8 @@ class Connector:
         """A resource as the last pull found it."""
         return self._mirror.resources.get(self.client.local_address(reference) or "") if self._mirror else None
 
-    async def close(self) -> None:
-        await self.client.close()
+    async def aclose(self) -> None:
+        await self.client.aclose()
 
     async def _pull_messages(self, mirror: Mirror, changed_since: datetime | None) -> None:
         profile = self._profile

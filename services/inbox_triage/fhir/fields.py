@@ -15,6 +15,8 @@ _PARTIAL_DATE = re.compile(r"(\d{4})(-\d\d)?(-\d\d)?")
 
 def values(node: Any, path: str) -> list[Any]:
     """Every value at a dotted path, through any lists on the way."""
+    if isinstance(node, dict) and path.partition(".")[0] not in node:
+        return []  # by far the commonest case
     found = node if isinstance(node, list) else [node]
     for name in path.split("."):
         parents, found = found, []
@@ -38,6 +40,8 @@ def strings(node: Any, *paths: str) -> list[str]:
 def string(node: Any, *paths: str) -> str:
     """The first text at any of the paths."""
     for path in paths:
+        if isinstance(node, dict) and isinstance(value := node.get(path), str) and (text := value.strip()):
+            return text
         for value in values(node, path):
             if isinstance(value, str) and value.strip():
                 return value.strip()

@@ -73,7 +73,7 @@ class Web:
                 await self._sleep(min(wait, _LONGEST_WAIT))
         raise UnavailableError("REMOTE_UNAVAILABLE", problem)
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._client.aclose()
 
     async def _once(self, method: str, url: str | httpx.URL, options: dict[str, Any]) -> Reply:

@@ -32,5 +32,5 @@ class Webhook:
         }
         return (await self._web.send("POST", self._url, content=body.encode(), headers=headers)).ok
 
-    async def close(self) -> None:
-        await self._web.close()
+    async def aclose(self) -> None:
+        await self._web.aclose()

@@ -1,5 +1,6 @@
 """Bytes to text and JSON, within the limits that every reader shares."""
 
+import gc
 import re
 from importlib.resources import files
 from typing import Any
@@ -12,8 +13,6 @@ from inbox_triage.inbox.errors import InvalidInputError, TooLargeError
 MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 64
 
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
-_BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)|\\.")
 _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 _TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
@@ -39,14 +38,13 @@ def decode_json(text: str) -> Any:
     """Decode one JSON value. Half an emoji, left by a system that cut a message short, becomes U+FFFD."""
     if _HALF_PAIR.search(text):
         text = _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
-    data = text.encode(errors="replace")
     try:
-        value = msgspec.json.decode(data)
+        value = msgspec.json.decode(text)
     except RecursionError:
         raise TooLargeError("NESTED_TOO_DEEPLY", _TOO_DEEP) from None
     except msgspec.DecodeError as error:
         raise InvalidInputError("INVALID_JSON", f"This is not valid JSON ({error}).") from None
-    _check_depth(data)
+    _check_depth(value)
     return value
 
 
@@ -82,14 +80,10 @@ def _decode_line(line: str) -> Any:
         return BrokenLine(line)
 
 
-def _check_depth(data: bytes) -> None:
-    """Peel the innermost brackets off valid JSON, which is far quicker than walking the decoded value."""
-    if b"\\" in data:
-        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = data.translate(_BRACES_AS_BRACKETS, _NOT_STRUCTURE).replace(b'""', b"")
-    brackets = b"".join(marks.split(b'"')[::2])
-    for _ in range(MAX_DEPTH):
-        brackets = brackets.replace(b"[]", b"")
-        if not brackets:
+def _check_depth(value: Any) -> None:
+    """Descend a level at a time. The collector lists a level's members far quicker than a walk in Python."""
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        if not (level := gc.get_referents(*level)):
             return
     raise TooLargeError("NESTED_TOO_DEEPLY", _TOO_DEEP)

@@ -85,8 +85,9 @@ def _json_row(line: int, record: Any, required: Collection[str], aliases: Mappin
     values = dict(zip(_column_names(record, aliases), record.values(), strict=True))
     if len(values) < len(record):
         return Row(line, {**values, UNPARSED: str(record)}, "Two of the record's keys have the same name.")
-    missing = sorted(set(required) - values.keys())
-    return Row(line, values, f"The record has no {', '.join(missing)}." if missing else "")
+    if missing := sorted(set(required) - values.keys()):
+        return Row(line, {**values, UNPARSED: str(record)}, f"The record has no {', '.join(missing)}.")
+    return Row(line, values)
 
 
 def _csv_rows(text: str, required: Collection[str], aliases: Mapping[str, str]) -> list[Row]:

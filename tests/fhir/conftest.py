@@ -1,0 +1,1 @@
+from tests.fhir.helpers import ehr, listen, medplum  # noqa: F401
