@@ -61,6 +61,10 @@ class Charts:
         if deceased:
             self._warn("PATIENT_DECEASED", patient, "The patient is recorded as deceased.")
         age = self._age(string(person, "birthDate"), died if died and deceased else self._as_of)
+        if age is None and person.get("birthDate"):
+            self._warn(
+                "INVALID_TIME", patient, "The birth date is unreadable, ambiguous or in the future; age is unknown."
+            )
         record = Record(self._records[patient.key], self._index, self._as_of, self._zone, age)
         return Chart(age, parse_sex(string(person, "gender")), _facts(record), deceased)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inbox_triage.fhir.fields import Json, objects, string, strings
-from inbox_triage.inbox.documents import BrokenLine, check_size, decode_json_values, decode_text
+from inbox_triage.inbox.documents import PREAMBLE, BrokenLine, check_size, decode_json_values, decode_text
 from inbox_triage.inbox.errors import InvalidInputError
 from inbox_triage.inbox.records import InputWarning
 
@@ -14,7 +14,7 @@ ADDRESS = re.compile(r"(?:(https?://.+)/)?([A-Z][A-Za-z]+)/([^/?#]+)(?:/_history
 """A FHIR address: the server's base if it is absolute, the type, and the id."""
 
 _RESOURCE_TYPE = re.compile(rb'"resourceType"\s*:')
-_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
+_JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?" + PREAMBLE.encode() + rb"[\[{]")
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[?!A-Za-z]")
 
 

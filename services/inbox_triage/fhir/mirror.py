@@ -1,7 +1,7 @@
 """The part of a server's resources that the inbox needs, held in memory only."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Collection, Iterable, Sequence
 from datetime import datetime
 
 from inbox_triage.fhir.client import FhirClient, Query
@@ -15,7 +15,7 @@ _AT_ONCE = 4
 _LONGEST_CHAIN = 50
 _PAYLOADS = frozenset({"Binary", "DocumentReference", "Media"})
 # What a resource points to that the reader will want: the paths, and the types that may be fetched from them.
-_NEEDS = {
+_NEEDS: dict[str, list[tuple[tuple[str, ...], Collection[str]]]] = {
     "Communication": [
         (("partOf.reference", "inResponseTo.reference"), {"Communication"}),
         (("payload.contentReference.reference",), _PAYLOADS),

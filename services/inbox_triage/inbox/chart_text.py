@@ -8,7 +8,9 @@ from inbox_triage.inbox.wording import MOST_FACTS, is_social, is_weighty, short_
 
 _MESSAGE_HEADING = re.compile(r"###\s*Patient Message:", re.IGNORECASE)
 _CHART_HEADING = re.compile(r"\s*###\s*EHR:", re.IGNORECASE)
-_AGE = re.compile(r"(\d{1,3}(?:[.,]\d+)?)(?:\s*(?:-|to)\s*(\d{1,3}))?\s*(?:(mo|w|d)[a-z]*|y[a-z/. ]*|\+)?(?: old)?")
+_AGE = re.compile(
+    r"(\d{1,3}(?:[.,]\d+)?(?:e[+-]\d\d?)?)(?:\s*(?:-|to)\s*(\d{1,3}))?\s*(?:(mo|w|d)[a-z]*|y[a-z/. ]*|\+)?(?: old)?"
+)
 _UNITS_A_YEAR = {None: 1, "mo": 12, "w": 52.18, "d": 365.25}
 _SEXES = {"f": "female", "female": "female", "woman": "female", "m": "male", "male": "male", "man": "male"}
 _OLDEST = 125

@@ -12,9 +12,12 @@ from inbox_triage.inbox.errors import InvalidInputError, TooLargeError
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 64
+PREAMBLE = r"\s*+(?:(?:#|//|```)[^\n]*+\s*+)*+"
+"""Comments, or a Markdown fence, above pasted JSON."""
 
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)|\\.")
 _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
+_PREAMBLE = re.compile(PREAMBLE + r"(?=[\[{])")
 _TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
 
 
@@ -50,6 +53,8 @@ def decode_json(text: str) -> Any:
 
 def decode_json_values(text: str) -> list[tuple[int, Any]]:
     """Decode one JSON value, or one a line, with line numbers. A broken line comes back as a `BrokenLine`."""
+    if (preamble := _PREAMBLE.match(text)) and preamble[0].strip():
+        text = "\n" * preamble[0].count("\n") + text[preamble.end() :].rstrip().removesuffix("```")
     try:
         return [(1, decode_json(text))]
     except InvalidInputError:
@@ -75,7 +80,7 @@ def load_rules(package: str, name: str) -> Any:
 
 def _decode_line(line: str) -> Any:
     try:
-        return decode_json(line)
+        return decode_json(line.removesuffix(","))
     except InvalidInputError:
         return BrokenLine(line)
 

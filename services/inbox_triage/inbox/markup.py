@@ -24,9 +24,9 @@ _IMAGE = re.compile(r"<img\s", re.IGNORECASE)
 
 def plain_text(text: str) -> str:
     """Strip real tags and decode entities. Whatever only looks like a tag stays, since it may be a symptom."""
-    text = text.replace("\r\n", "\n").replace("\0", "")
+    text = text.replace("\r\n", "\n").replace("\0", "").replace("\xa0", " ")
     if not _REAL_TAG.search(text):
-        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).strip()
+        return _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\xa0", " "), text).strip()
     reader = _Words()
     text = re.sub(r"&#(?=\d{8})", "&amp;#", text)  # no character has such a number, and int() refuses long ones
     reader.feed(_TAG_OR_BRACKET.sub(lambda found: found[1] or "&lt;", text))

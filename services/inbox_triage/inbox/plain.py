@@ -1,6 +1,7 @@
 """Plain messages (rows of a file, or of the API) to records. A flawed row is flagged, never lost."""
 
 import json
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
@@ -73,6 +74,8 @@ class _RowReader:
             return Message(self._cell("id"), text, source=source, unreadable=(ReviewReason.UNDECODABLE,))
         inline_chart, written = split_chart_and_message(_text(values.get("text")))
         text = "\n".join(filter(None, (plain_text(self._cell("subject")), plain_text(written))))
+        if not text:
+            self._warn("NO_TEXT", "The row has no text; it is listed for review.")
         sender = self._choice("sender", _SENDERS, "patient, staff or system")
         sent, latest = self._sent()
         return Message(
@@ -96,7 +99,7 @@ class _RowReader:
         return "" if text.lower() in _BLANKS else text
 
     def _choice(self, name: str, choices: dict[str, Any], wanted: str) -> Any:
-        word = self._cell(name).lower()
+        word = unicodedata.normalize("NFKC", self._cell(name)).lower().rstrip(".")
         if word not in choices:
             self._warn("INVALID_VALUE", f"{name} must be {wanted}; the message stays in the inbox.")
         return choices.get(word, choices[""])

@@ -4,12 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
 from itertools import islice
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from inbox_triage.inbox.documents import MAX_BYTES, decode_json_values, decode_text
+from inbox_triage.inbox.documents import MAX_BYTES, PREAMBLE, decode_json_values, decode_text
 from inbox_triage.inbox.errors import InvalidInputError
 
 UNPARSED = "unparsed"
@@ -40,11 +39,10 @@ def read_rows(
     text = decode_text(data)
     if not text.strip():
         raise InvalidInputError("EMPTY_INPUT", "The file is empty.")
-    read = _json_rows if re.match(r'\s*(\{|\[\s*[\[\]{"])', text) else _csv_rows
+    read = _json_rows if re.match(PREAMBLE + r'(\{|\[\s*[\[\]{"])', text) else _csv_rows
     return iter(read(text, required, aliases))
 
 
-@lru_cache(maxsize=1024)
 def column_name(heading: str) -> str:
     """Spell "Sent Time", "sentTime" and "SENT-TIME" as sent_time."""
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()))
@@ -98,7 +96,9 @@ def _csv_rows(text: str, required: Collection[str], aliases: Mapping[str, str]) 
         raise InvalidInputError("REPEATED_COLUMN", f"Two columns of the header on line {header_line} share a name.")
     rows = []
     for line, cells, raw in _records(lines, separator):
-        if line <= header_line or (cells is not None and (not any(cells) or _column_names(cells, aliases) == names)):
+        if line <= header_line or raw == "```":
+            continue
+        if cells is not None and (not any(cells) or _is_header(cells, names, aliases)):
             continue
         if cells is None:
             rows.append(Row(line, {UNPARSED: raw}, "A quotation mark in the row is not closed or not doubled."))
@@ -112,6 +112,11 @@ def _csv_rows(text: str, required: Collection[str], aliases: Mapping[str, str]) 
         else:
             rows.append(Row(line, values))
     return rows
+
+
+def _is_header(cells: list[str], names: list[str], aliases: Mapping[str, str]) -> bool:
+    """Joined exports repeat their header. In a file of one column, the same word may be a message."""
+    return len(cells) == len(names) > 1 and max(map(len, cells)) < 100 and _column_names(cells, aliases) == names
 
 
 def _find_header(lines: list[str], required: Collection[str], aliases: Mapping[str, str]) -> tuple[str, int, list[str]]:
