@@ -64,6 +64,15 @@ def test_unusable_files_name_the_cause(data, reason):
     assert refusal.value.reason == reason
 
 
+def test_a_message_is_never_mistaken_for_the_header():
+    assert [m.text for m in read("Message\nFainted\nPain in head, body, legs").messages] == [
+        "Fainted",
+        "Pain in head, body, legs",
+    ]
+    with pytest.raises(InvalidInputError, match="header"):
+        read("Fainted\nPain in head, body, legs")
+
+
 def test_an_ambiguous_date_is_named_unless_its_column_settles_it():
     assert [warning.code for warning in read("text,sent\na,01/02/2027").warnings] == ["AMBIGUOUS_TIME"]
     assert read("text,sent\na,01/02/2027\nb,25/01/2027").messages[0].sent.month == 2

@@ -80,7 +80,7 @@ def load_rules(package: str, name: str) -> Any:
 
 def _decode_line(line: str) -> Any:
     try:
-        return decode_json(line.removesuffix(","))
+        return decode_json(line)
     except InvalidInputError:
         return BrokenLine(line)
 

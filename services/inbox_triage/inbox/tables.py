@@ -16,6 +16,7 @@ UNPARSED = "unparsed"
 
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 30
+_MOST_OPEN_QUOTES = 120
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -120,23 +121,27 @@ def _is_header(cells: list[str], names: list[str], aliases: Mapping[str, str]) -
 
 
 def _find_header(lines: list[str], required: Collection[str], aliases: Mapping[str, str]) -> tuple[str, int, list[str]]:
-    """Take the first row that names the required columns, under whichever separator gives the most columns."""
+    """Take the first row that names the required columns, under whichever separator gives the most columns.
+
+    One known word is weak evidence: "Message" may be a title, and "head, body, legs" a message.
+    """
     found = []
     for separator in _SEPARATORS:
-        for line, cells, _ in islice(_records(lines[: 4 * _MOST_TITLE_ROWS], separator), _MOST_TITLE_ROWS):
+        rows = (row for row in _records(lines[: 4 * _MOST_TITLE_ROWS], separator) if row[2])
+        for position, (line, cells, _) in enumerate(islice(rows, _MOST_TITLE_ROWS)):
             names = _column_names(cells or (), aliases)
-            if any(names) and set(names) >= set(required):
-                found.append((separator, line, names))
-                if len(names) > 1:  # a lone word, such as "Message", may be a title above the real header
-                    break
+            sure = len({*required, *aliases.values()}.intersection(names)) > 1
+            likely = position == 0 or set(_column_names(cells or (), {})) >= set(required)
+            if any(names) and set(names) >= set(required) and (sure or likely):
+                found.append(((not sure, line, -len(names)), separator, line, names))
     if not found:
         raise _missing_columns(required)
-    return min(found, key=lambda header: (len(header[2]) == 1, header[1], -len(header[2])))
+    return min(found)[1:]
 
 
 def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str] | None, str]]:
     """Yield line, cells and raw text. A stray quote spoils its own line only, and swallows none of the next."""
-    start = 0
+    start = spoiled = 0
     while start < len(lines):
         rest = (lines[index] for index in range(start, len(lines)))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
@@ -145,6 +150,9 @@ def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str] 
             end = start + reader.line_num
         except csv.Error:
             cells, end = _padded_cells(lines[start], separator), start + 1
+            spoiled += reader.line_num > 1
+        if spoiled > _MOST_OPEN_QUOTES:
+            raise InvalidInputError("BROKEN_QUOTES", f"Over {_MOST_OPEN_QUOTES} rows open a quote and do not close it.")
         yield start + 1, cells, "".join(lines[start:end]).strip()
         start = end
 
