@@ -19,6 +19,8 @@ from inbox_triage.fhir.settings import SyncSettings
 from inbox_triage.inbox.threads import open_threads
 
 NOW = datetime(2027, 1, 4, 15, tzinfo=UTC)
+CASES = Path(__file__).with_name("cases")
+EXPECTED = json.loads(CASES.with_name("cases-expected.json").read_text())
 MEDPLUM = Path(__file__).with_name("medplum")
 
 

@@ -4,19 +4,30 @@ import json
 import random
 from datetime import datetime
 from importlib.resources import files
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
-from tests.fhir.helpers import NOW, ago, bundle, fact, inbox, message, open_ids, patient, ref, reply, task
+from tests.fhir.helpers import (
+    CASES,
+    EXPECTED,
+    NOW,
+    ago,
+    bundle,
+    fact,
+    inbox,
+    message,
+    open_ids,
+    patient,
+    ref,
+    reply,
+    task,
+)
 
 from inbox_triage.fhir.reader import is_fhir, read_fhir
 from inbox_triage.inbox.errors import TriageError
 from inbox_triage.inbox.records import Level, ReviewReason
 from inbox_triage.inbox.threads import open_threads
 
-CASES = Path(__file__).with_name("cases")
-EXPECTED = json.loads(CASES.with_name("cases-expected.json").read_text())
 SAMPLE = files("inbox_triage.cli").joinpath("sample_inbox.json").read_bytes()
 
 

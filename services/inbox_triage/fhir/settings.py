@@ -36,6 +36,7 @@ class SyncSettings(BaseModel):
 
     fhir_url: PrivateUrl | None = None
     profile: str = "generic"
+    tenant: str = "default"
     since: datetime | None = None
     interval_seconds: float = Field(default=60, ge=1)
     write: bool = False
