@@ -3,6 +3,7 @@
 import gc
 import re
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -24,6 +25,14 @@ _TOO_DEEP = f"The JSON is nested more than {MAX_DEPTH} levels deep."
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
         raise TooLargeError("INPUT_TOO_LARGE", f"The input is over {MAX_BYTES // 2**20} MB. Send it in smaller parts.")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        check_size(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise InvalidInputError("UNREADABLE_FILE", f"Cannot read {path}: {error.strerror}.") from None
 
 
 def decode_text(data: bytes) -> str:

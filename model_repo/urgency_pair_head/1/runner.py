@@ -1,0 +1,1 @@
+../../urgency_encoder/1/runner.py

@@ -1,0 +1,1 @@
+"""Which sentences and chart facts drove a rank."""

@@ -1,0 +1,29 @@
+"""The inbox-triage program."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from inbox_triage.inbox.errors import TriageError
+
+_COMMAND_MODULES = ("sort", "serve", "explain", "sync", "arena", "train", "evaluate", "pair", "simulate", "admin")
+
+app = typer.Typer(
+    help="Sort patient-portal messages by medical urgency.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _name in _COMMAND_MODULES:
+    if find_spec(f"{__package__}.{_name}"):
+        app.add_typer(import_module(f"{__package__}.{_name}").app)
+
+
+def main() -> None:
+    try:
+        app()
+    except TriageError as error:
+        print(f"inbox-triage: {error}", file=sys.stderr)
+        sys.exit(2)

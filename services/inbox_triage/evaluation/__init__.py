@@ -1,0 +1,1 @@
+"""Metrics, baselines and reports (the eval extra)."""

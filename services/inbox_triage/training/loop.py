@@ -1,0 +1,120 @@
+"""The training loop, which resumes from its checkpoint."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from inbox_triage.training.augment import Augmenter
+from inbox_triage.training.network import MERGE_AFTER_LAYERS, SCORE_CENTRE, SCORE_SCALE, UrgencyNetwork
+from inbox_triage.training.objective import graded_loss, pair_loss
+from inbox_triage.urgency.case import Case
+from inbox_triage.urgency.runner import Window, Windower
+
+BATCH_CASES, BATCH_TOKENS, BATCH_PAIRS = 32, 1400, 8
+CHECKPOINT_STEPS = 40
+HARMLESS_SCORE = 10
+# One step in so many merges no tokens, so the weights also work as a stock encoder and merging's cost can be measured.
+WHOLE_STEP_EVERY = 5
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The learning rate warms up, then falls in a straight line to `final_rate`."""
+
+    epochs: int = 2
+    rate: float = 1e-4
+    final_rate: float = 0.0
+    frozen_layers: int = 2
+    seed: int = 0
+
+
+class Batch(NamedTuple):
+    """Each case's windows. Without scores, the cases alternate between a pair's winner and its loser."""
+
+    cases: list[list[Window]]
+    scores: list[float] | None
+
+
+def plan_batches(
+    graded: Sequence[tuple[Case, float]], pairs: Sequence[tuple[Case, Case]], windower: Windower, recipe: Recipe
+) -> list[Batch]:
+    """Every step of the run, fixed by the seed. A batch holds cases of like length, to spare padding."""
+    shuffler = random.Random(recipe.seed)
+    augmenter = Augmenter([case.text for case, score in graded if score <= HARMLESS_SCORE], recipe.seed)
+
+    def windows(case: Case) -> list[Window]:
+        return windower.windows(case.chart_text, case.text)
+
+    plan: list[Batch] = []
+    for _ in range(recipe.epochs):
+        rows = [(windows(augmenter.vary(case)), score) for case, score in graded]
+        rows.sort(key=lambda row: _tokens(row[0]) * shuffler.uniform(0.94, 1.06))
+        batches = []
+        while rows:
+            size = max(4, min(BATCH_CASES, BATCH_TOKENS // _tokens(rows[-1][0])))
+            batches.append(Batch([cut for cut, _ in rows[-size:]], [score for _, score in rows[-size:]]))
+            del rows[-size:]
+        mixed = shuffler.sample(pairs, len(pairs))
+        for start in range(0, len(mixed), BATCH_PAIRS):
+            batches.append(Batch([windows(case) for pair in mixed[start : start + BATCH_PAIRS] for case in pair], None))
+        plan += shuffler.sample(batches, len(batches))
+    return plan
+
+
+def fit(
+    network: UrgencyNetwork,
+    plan: Sequence[Batch],
+    recipe: Recipe,
+    checkpoint: Path,
+    on_step: Callable[[int, float], None],
+) -> UrgencyNetwork:
+    """Train, and return a running average of the weights, which is steadier than the last step's."""
+    network.to("cuda" if torch.cuda.is_available() else "cpu").eval()  # Dropout stays off: runs are short.
+    network.freeze(recipe.frozen_layers)
+    trained = [weight for weight in network.parameters() if weight.requires_grad]
+    heads = [*network.focus.parameters(), *network.head.parameters()]
+    body = [weight for weight in network.encoder.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW([{"params": body}, {"params": heads}], betas=(0.9, 0.99), fused=True)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - min(1, max(0.01, 8 / len(plan)))))
+    parts = {"network": network, "optimizer": optimizer, "average": average}
+    done = _restore(checkpoint, parts) if checkpoint.exists() else 0
+    for step in range(done, len(plan)):
+        rate = min(1, (step + 1) / 20) * (recipe.rate + (recipe.final_rate - recipe.rate) * step / len(plan))
+        optimizer.param_groups[0]["lr"], optimizer.param_groups[1]["lr"] = rate, 10 * rate
+        loss = _loss(network, plan[step], MERGE_AFTER_LAYERS if step % WHOLE_STEP_EVERY else ())
+        optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        optimizer.step()
+        average.update_parameters(network)
+        if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == len(plan):
+            state = {name: part.state_dict() for name, part in parts.items()}
+            torch.save({**state, "step": step + 1}, checkpoint.with_suffix(".part"))
+            checkpoint.with_suffix(".part").replace(checkpoint)
+        on_step(step + 1, loss.item())
+    network.load_state_dict(average.module.state_dict())
+    return network.cpu()
+
+
+def _restore(checkpoint: Path, parts: dict[str, torch.nn.Module | torch.optim.Optimizer]) -> int:
+    state = torch.load(checkpoint, map_location="cpu")
+    for name, part in parts.items():
+        part.load_state_dict(state[name])
+    return int(state["step"])
+
+
+def _loss(network: UrgencyNetwork, batch: Batch, merge_after: Sequence[int]) -> torch.Tensor:
+    by_window = network([window for case in batch.cases for window in case], merge_after)
+    predicted = torch.stack([part.max() for part in by_window.split([len(case) for case in batch.cases])])
+    if batch.scores is None:
+        return pair_loss(predicted[0::2], predicted[1::2])
+    return graded_loss(predicted, (predicted.new_tensor(batch.scores) - SCORE_CENTRE) / SCORE_SCALE)
+
+
+def _tokens(windows: Sequence[Window]) -> int:
+    return sum(len(window.ids) for window in windows)

@@ -1,0 +1,1 @@
+"""Clinical knowledge, kept as data that a nurse can review."""

@@ -1,0 +1,1 @@
+../../../model_repo/urgency_encoder/1/runner.py

@@ -1,0 +1,26 @@
+"""Which scoring model runs, and where."""
+
+import os
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class ModelSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    folder: Path | None = Field(None, description="A model repository made by `train`. Unset: the bundled model.")
+    workers: int = Field(default_factory=_cores, ge=1, description="Threads of the embedded runtime.")
+    cache_entries: int = Field(100_000, ge=1, description="Scores kept in memory.")
+
+
+class TritonSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    address: str = Field("", description="HOST:PORT of Triton's gRPC port. Unset: the embedded runtime alone.")
+    timeout_seconds: float = Field(10, gt=0, description="The wait for one call before the embedded model steps in.")
+    max_calls: int = Field(32, ge=1, description="Calls in flight at once.")
