@@ -31,7 +31,9 @@ PROGRAM = Path(sys.executable).with_name("inbox-triage")
 @pytest.fixture
 def clinic(ehr):
     ehr.seed(
-        patient(), message("refill", "Please renew my allergy spray.", 50), task("t1", focus="refill", priority="asap")
+        patient(),
+        message("refill", "Please renew my allergy spray.", 50),
+        task("t1", focus="refill", priority="urgent"),
     )
     ehr.seed(message("stroke", STROKE, 0.1), task("t2", focus="stroke"))
     return ehr
@@ -57,7 +59,7 @@ async def test_an_emergency_is_alerted_and_written_once(clinic, listen, tmp_path
         *[(0, 0, {})] * 2,
     ]
     assert [request["method"] for request in clinic.requests() if request["method"] != "GET"] == ["PUT", "POST"]
-    assert [clinic.get(f"Task/{name}")["priority"] for name in ("t1", "t2")] == ["asap", "stat"]
+    assert [clinic.get(f"Task/{name}")["priority"] for name in ("t1", "t2")] == ["urgent", "stat"]
     assert rounds[2].inbox.items[0].thread.staff_level is None
 
     refused, accepted = pager.seen
