@@ -1,4 +1,4 @@
-"""Simulated votes whose truth is known."""
+"""A small inbox, and simulated votes whose truth is known."""
 
 from dataclasses import replace
 
@@ -9,6 +9,26 @@ from inbox_triage.arena.records import Outcome
 from inbox_triage.arena.style import contrast
 from inbox_triage.arena.tally import LEFT, RIGHT, TIE, Result, Tally
 from inbox_triage.arena.uncertainty import Uncertainty
+from inbox_triage.inbox.caller import Caller, Role
+from inbox_triage.inbox.records import Chart, ChartFact, Level
+from inbox_triage.training import site
+from inbox_triage.training.site_measures import bundled_anchors
+from inbox_triage.urgency.case import Case
+
+THANKS = Case("Thank you for the birthday card.")
+ANKLE = Case("I twisted my ankle four days ago and it is still swollen.")
+CHEST = Case("Crushing chest pain and I cannot breathe.", Chart(58, "male", (ChartFact("diabetes"),)))
+INBOX = [THANKS, ANKLE, CHEST]
+
+
+def clinician(name, tenant="default"):
+    return Caller(tenant, name, frozenset({Role.CLINICIAN}), authenticated=True)
+
+
+def shorten_tuning(monkeypatch):
+    """Few anchors, and checks so plain that only lessons aimed at them can fail them."""
+    monkeypatch.setattr(site, "bundled_anchors", lambda: [(CHEST, Level.EMERGENCY), *bundled_anchors()[::10]])
+    monkeypatch.setattr(site, "bundled_checks", lambda: [(CHEST, Level.EMERGENCY), (THANKS, Level.NO_MEDICAL_NEED)])
 
 
 def simulated_tally(seed, votes, models=8, voters=0, taste=0.0, skew=0.0, style=()):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tests.arena.helpers import coverage, simulated_tally, votes_swayed_by_length
 
 from inbox_triage.arena.bradley_terry import fit
 from inbox_triage.arena.leaderboard import HeadToHead, rank
@@ -13,7 +14,6 @@ from inbox_triage.arena.style import FEATURES, contrast
 from inbox_triage.arena.tally import Result
 from inbox_triage.arena.uncertainty import Uncertainty, _student
 from inbox_triage.inbox.errors import InvalidInputError
-from tests.arena.helpers import coverage, simulated_tally, votes_swayed_by_length
 
 
 def board(*votes):

@@ -13,13 +13,14 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from tests.arena.helpers import coverage, simulated_tally, votes_swayed_by_length
+
 from inbox_triage.arena.bradley_terry import fit
 from inbox_triage.arena.leaderboard import rank
 from inbox_triage.arena.records import BattleKind, Outcome
 from inbox_triage.arena.selection import Selection, rank_file
 from inbox_triage.arena.tally import Result, Tally
 from inbox_triage.arena.uncertainty import Uncertainty
-from tests.arena.helpers import coverage, simulated_tally, votes_swayed_by_length
 
 PEER = """
 import json, statistics, sys, time

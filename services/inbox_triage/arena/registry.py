@@ -5,7 +5,7 @@ They live in the data folder and not in the database, so the promoted model is f
 
 import fcntl
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -111,13 +111,17 @@ class Registry:
             self._record(by, (*self._stack(), name))
         return report
 
-    def roll_back(self, by: str, dangerous: Collection[str]) -> str:
-        """Go back to the model before, past any that has since been graded dangerous, and name it."""
+    def roll_back(self, by: str, dangerous: Callable[[], Collection[str]]) -> str:
+        """Go back to the model before, past any that has since been graded dangerous, and name it.
+
+        The way back to the shipped model does not ask for `dangerous`, so it is open while the database is down.
+        """
         if not self._stack():
             raise ConflictError("NOTHING_PROMOTED", "The shipped model is already the one that serves.")
         with self._locked():
-            usable = {report.name for report in self.reports() if report.version not in dangerous}
-            self._record(by, tuple(name for name in self._stack()[:-1] if name in usable))
+            earlier = self._stack()[:-1]
+            blocked = dangerous() if earlier else ()
+            self._record(by, tuple(name for name in earlier if self._report(name).version not in blocked))
         return self.serving()
 
     def model(self, name: str) -> ModelFolder:

@@ -54,6 +54,10 @@ def read_votes(data: bytes) -> VoteFile:
     return file
 
 
+def outcome_of(word: str) -> Outcome | None:
+    return _OUTCOMES.get(column_name(word))
+
+
 def with_request_ids(votes: list[tuple[int, Vote]], batch: str) -> list[tuple[int, Vote]]:
     """Name each vote by its content, so that a file that has been mended or has grown can be imported again.
 
@@ -77,7 +81,7 @@ def _vote(row: Row, day_first: bool | None) -> Vote:
         raise InvalidInputError("BAD_ROW", row.error)
     cell = {name: _cell(name, value) for name, value in row.values.items()}.get
     vote = Vote(
-        outcome=_OUTCOMES.get(column_name(cell("winner", ""))),
+        outcome=outcome_of(cell("winner", "")),
         battle=cell("battle", ""),
         request_id=cell("request_id", ""),
         voter=Voter(cell("voter", ""), cell("specialty", ""), _years(cell("years_of_practice", "")), cell("npi", "")),
