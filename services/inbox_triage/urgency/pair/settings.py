@@ -1,12 +1,27 @@
 """Settings of pair models."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
 
 class PairSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-    comparator: str = ""
+    comparator: str = Field("", description="A hub id, a folder or an OpenAI-compatible URL. Unset: no pair model.")
     tournament: Literal["cascade", "full"] = "cascade"
+    unjudged: Literal["scoring", "refit"] = Field(
+        "scoring", description="Unjudged pairs follow the scoring model's scores, or those refitted to the verdicts."
+    )
+    raise_levels: bool = Field(False, description="The model also reads each message alone, and may raise its level.")
+    timeout_seconds: float = Field(300, gt=0, description="The wait for one inbox before the scoring model's order.")
+    max_case_bytes: int = Field(8000, ge=1, description="A longer message and chart is left to the scoring model.")
+    cache_entries: int = Field(200_000, ge=1, description="Answers kept in memory.")
+
+    reuse_prefixes: bool = Field(True, description="A local model reads the shared start of its prompts once.")
+
+    model: str = Field("", description="The model's name at the URL. Unset: the only one that it lists.")
+    api_key: SecretStr | None = None
+    max_calls: int = Field(8, ge=1, description="Requests in flight at the URL.")
+    call_timeout_seconds: float = Field(30, gt=0, description="The wait for one answer from the URL or Triton.")
+    extra_body: dict[str, Any] = Field({}, description="More fields for each request to the URL.")
