@@ -1,7 +1,9 @@
 """What every client shares: the channel, credentials, deadlines and errors."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import grpc
@@ -13,6 +15,7 @@ REASON_KEY = "error-reason"
 Response = TypeVar("Response", bound=Message)
 
 _OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.max_send_message_length", -1)]
+_SETTING = "INBOX_TRIAGE_CLIENT__"
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
@@ -26,7 +29,10 @@ class ServiceError(Exception):
 
 
 class _Connection:
-    """Off this machine a client uses TLS, with the system's roots unless `credentials` are given."""
+    """Off this machine a client uses TLS, with the system's roots unless `credentials` are given.
+
+    What is not given comes from INBOX_TRIAGE_CLIENT__TOKEN, __CA_FILE, __CERT_FILE and __KEY_FILE.
+    """
 
     _grpc: Any
 
@@ -38,6 +44,8 @@ class _Connection:
         credentials: grpc.ChannelCredentials | None = None,
         timeout: float | None = 600,
     ) -> None:
+        token = token or os.environ.get(f"{_SETTING}TOKEN", "").strip()
+        credentials = credentials or _configured_tls()
         if credentials is None and address.rpartition(":")[0] in _LOOPBACK:
             self.channel = self._grpc.insecure_channel(address, _OPTIONS)
         else:
@@ -85,6 +93,12 @@ class AsyncClient(_Connection):
 
     async def __aexit__(self, *error: object) -> None:
         await self.close()
+
+
+def _configured_tls() -> grpc.ChannelCredentials | None:
+    names = [os.environ.get(_SETTING + name) for name in ("CA_FILE", "KEY_FILE", "CERT_FILE")]
+    files = [Path(name).read_bytes() if name else None for name in names]
+    return grpc.ssl_channel_credentials(*files) if any(files) else None
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Serves the RPCs as HTTP/JSON."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, MutableMapping, Sequence
 from typing import Any
 
 from google.protobuf.message import Message
@@ -10,7 +10,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from inbox_triage.inbox.documents import check_size, decode_json, decode_text
-from inbox_triage.server.dispatch import Dispatcher
+from inbox_triage.inbox.errors import InvalidInputError
+from inbox_triage.server.admission import check_count
+from inbox_triage.server.dispatch import REQUEST_ID, Call, Dispatcher
 from inbox_triage.server.json_form import from_json, to_json
 from inbox_triage.server.rpc import Method, Servicer, methods
 from inbox_triage.server.status import DOMAIN, Failure
@@ -23,6 +25,7 @@ _FILE_TYPES = {
     "text/csv",
 }
 _PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_ADVICE = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
 
 def api_routes(servicers: Sequence[Servicer], dispatcher: Dispatcher) -> list[Route]:
@@ -36,26 +39,57 @@ def error_response(failed: Failure) -> Response:
     return JSONResponse({"error": error}, failed.http_status, _PRIVATE)
 
 
+def finished(response: Response, call: Call) -> Response:
+    response.headers[REQUEST_ID] = call.id
+    response.headers.update(_ADVICE.get(response.status_code, {}))
+    return response
+
+
+def metered(request: Request, call: Call) -> Request:
+    """The same request, whose body is held to the limits as it is read."""
+
+    async def receive() -> MutableMapping[str, Any]:
+        check_size(int(request.headers.get("content-length", 0)))
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise InvalidInputError("REQUEST_CUT_SHORT", "The caller left before the request was whole.")
+        call.take(message.get("body", b""))
+        check_size(call.size)
+        return message
+
+    return Request(request.scope, receive)
+
+
 def _route(method: Method, dispatcher: Dispatcher) -> Route:
     async def endpoint(request: Request) -> Response:
-        async def receive() -> Any:
-            return await asyncio.to_thread(_parse, method, request, await _body(request))
+        call = dispatcher.begin(method.name, method.route.roles, request.headers)
+        read = asyncio.Event()
 
-        answer = await dispatcher.call(method, request.headers, receive)
-        if isinstance(answer, Failure):
-            return error_response(answer)
-        return Response(await asyncio.to_thread(to_json, answer), headers=_PRIVATE, media_type="application/json")
+        async def receive() -> Any:
+            body = await metered(request, call).body()
+            read.set()
+            return await asyncio.to_thread(_parse, method, request, body)
+
+        async def stop_when_caller_leaves() -> None:
+            await read.wait()
+            await request.receive()
+            answering.cancel()
+
+        answering = asyncio.create_task(dispatcher.call(call, method, receive))
+        watching = asyncio.create_task(stop_when_caller_leaves())
+        try:
+            await asyncio.wait([answering])
+        finally:
+            watching.cancel()
+            answering.cancel()
+        if answering.cancelled():
+            return Response(status_code=499)
+        if isinstance(answer := answering.result(), Failure):
+            return finished(error_response(answer), call)
+        body = await asyncio.to_thread(to_json, answer)
+        return finished(Response(body, headers=_PRIVATE, media_type="application/json"), call)
 
     return Route(method.route.path, endpoint, methods=["POST"], name=method.name)
-
-
-async def _body(request: Request) -> bytes:
-    check_size(int(request.headers.get("content-length", 0)))
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        check_size(len(body))
-    return bytes(body)
 
 
 def _parse(method: Method, request: Request, body: bytes) -> Message | AsyncIterator[Message]:
@@ -68,6 +102,8 @@ def _parse(method: Method, request: Request, body: bytes) -> Message | AsyncIter
     value = decode_json(text or "{}")
     if from_file and isinstance(value, dict) and "resourceType" in value:
         return from_file(text, request.query_params)
+    if isinstance(value, dict) and isinstance(value.get("messages"), list):
+        check_count(len(value["messages"]))  # before the slow conversion
     return from_json(value, method.request_type)
 
 

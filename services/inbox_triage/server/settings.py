@@ -1,9 +1,10 @@
 """Every setting, read from INBOX_TRIAGE_* variables."""
 
+import hashlib
 import os
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import AnyHttpUrl, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from inbox_triage.arena.settings import ArenaSettings
@@ -11,6 +12,8 @@ from inbox_triage.attribution.settings import AttributionSettings
 from inbox_triage.fhir.settings import SyncSettings
 from inbox_triage.inbox.errors import InvalidInputError
 from inbox_triage.portal.settings import PortalSettings
+from inbox_triage.server.access.settings import AuthSettings, ClientSettings, OidcSettings, TlsSettings
+from inbox_triage.server.admission import LimitSettings
 from inbox_triage.store.settings import StoreSettings
 from inbox_triage.triage.clock import ClockSettings
 from inbox_triage.triage.order import AgingSettings
@@ -32,8 +35,18 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     grpc_port: int = Field(50051, ge=0, le=65535)
     http_port: int = Field(8080, ge=0, le=65535)
+    ops_port: int | None = Field(None, ge=0, le=65535)
     only: ServiceName | None = None
+    drain_delay_seconds: float = Field(0, ge=0)
+    drain_seconds: int = Field(20, ge=0)
+    log_level: Literal["info", "warning", "error"] | None = None
+    traces_url: AnyHttpUrl | None = None
 
+    tls: TlsSettings = Field(default_factory=TlsSettings)
+    auth: AuthSettings = Field(default_factory=AuthSettings)
+    oidc: OidcSettings | None = None
+    limits: LimitSettings = Field(default_factory=LimitSettings)
+    client: ClientSettings = Field(default_factory=ClientSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     triton: TritonSettings = Field(default_factory=TritonSettings)
     pair: PairSettings = Field(default_factory=PairSettings)
@@ -44,6 +57,15 @@ class Settings(BaseSettings):
     attribution: AttributionSettings = Field(default_factory=AttributionSettings)
     portal: PortalSettings = Field(default_factory=PortalSettings)
     arena: ArenaSettings = Field(default_factory=ArenaSettings)
+
+    @property
+    def authenticates(self) -> bool:
+        return bool(self.auth.keys_file or self.oidc)
+
+    @property
+    def version(self) -> str:
+        """Changes with any setting that can change an inbox's order. Secrets are masked before hashing."""
+        return hashlib.sha256(repr((self.clock, self.aging, self.pair)).encode()).hexdigest()[:12]
 
 
 def load_settings(**flags: Any) -> Settings:

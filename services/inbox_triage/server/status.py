@@ -10,7 +10,13 @@ from inbox_triage.inbox import errors
 
 DOMAIN = "inbox-triage"
 
+
+class DeadlineError(errors.TriageError):
+    """The call outlasted the server's own deadline."""
+
+
 _STATUSES = {
+    DeadlineError: (StatusCode.DEADLINE_EXCEEDED, 504),
     errors.InvalidInputError: (StatusCode.INVALID_ARGUMENT, 400),
     errors.TooLargeError: (StatusCode.INVALID_ARGUMENT, 413),
     errors.NotFoundError: (StatusCode.NOT_FOUND, 404),

@@ -10,9 +10,12 @@ LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
 class WebGuard:
-    """Refuses an unknown Host (DNS rebinding), and any write that a browser says came from another origin."""
+    """Refuses an unknown Host (DNS rebinding), and any write that a browser says came from another origin.
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] = LOOPBACK_HOSTS) -> None:
+    `hosts` is None where callers authenticate: a rebound name has no credentials, and a pod is called by its address.
+    """
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str] | None = LOOPBACK_HOSTS) -> None:
         self._app = app
         self._hosts = hosts
 
@@ -24,7 +27,7 @@ class WebGuard:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        if name not in self._hosts:
+        if self._hosts is not None and name not in self._hosts:
             return PlainTextResponse("This server does not answer to that host name.\n", 400)
         if scope["method"] in ("GET", "HEAD"):
             return None

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, FilePath
 
 
 def _cores() -> int:
@@ -24,3 +24,12 @@ class TritonSettings(BaseModel):
     address: str = Field("", description="HOST:PORT of Triton's gRPC port. Unset: the embedded runtime alone.")
     timeout_seconds: float = Field(10, gt=0, description="The wait for one call before the embedded model steps in.")
     max_calls: int = Field(32, ge=1, description="Calls in flight at once.")
+    tls: bool | None = Field(None, description="Unset: TLS unless Triton is on this machine and no CA file is given.")
+    ca_file: FilePath | None = Field(None, description="Who signed Triton's certificate. Unset: the public roots.")
+    cert_file: FilePath | None = Field(None, description="Our certificate, for a Triton that asks for one.")
+    key_file: FilePath | None = Field(None, description="That certificate's private key.")
+
+    @property
+    def uses_tls(self) -> bool:
+        local = self.address.rpartition(":")[0] in ("127.0.0.1", "localhost", "[::1]")
+        return bool(self.ca_file or not local) if self.tls is None else self.tls
