@@ -61,7 +61,8 @@ def test_a_model_is_measured_against_the_one_that_serves_and_a_rollback_skips_th
     assert registry.roll_back("admin", lambda: {first.version}) == SHIPPED
 
 
-def test_overrides_that_teach_a_model_to_miss_emergencies_cannot_be_promoted(settings):
+def test_overrides_that_teach_a_model_to_miss_emergencies_cannot_be_promoted(settings, monkeypatch):
+    monkeypatch.setattr(site, "bundled_anchors", list)
     alarming = [replace(CHEST, text=f"{CHEST.text} It is {hour} o'clock.") for hour in range(24)]
     overrides = [(case, Level.NO_MEDICAL_NEED) for case in alarming] + [(case, Level.SELF_CARE) for case in COLDS]
     registry = Registry(settings)

@@ -112,7 +112,12 @@ def _entries(tally: Tally, fit: bradley_terry.Fit, uncertainty: Uncertainty) -> 
     weight = np.bincount(fit.group, battles)[fit.group]
     order = sorted(
         range(len(tally.models)),
-        key=lambda model: (-weight[model], fit.group[model], -round(fit.parameters[model], 9), tally.models[model]),
+        key=lambda model: (
+            -weight[model],
+            fit.group[model],
+            -round(fit.parameters.item(model), 9),
+            tally.models[model],
+        ),
     )
     groups: dict[int, int] = {}
     entries = []

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import replace
 from datetime import UTC
@@ -34,6 +35,7 @@ _OUTCOMES = {
 }
 _BLANKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"})
 _ANSWERS = ("left_text", "right_text")
+_IDS = ("voter", "npi", "battle", "request_id")
 
 
 class VoteFile(NamedTuple):
@@ -101,12 +103,13 @@ def _vote(row: Row, day_first: bool | None) -> Vote:
 
 def _cell(name: str, value: object) -> str:
     """A spreadsheet's 17.0, no-break spaces and words for "empty" must not make a new voter or model."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
     text = "" if value is None else str(value)
     if name in _ANSWERS:
         return text
-    return "" if text.strip().lower() in _BLANKS else " ".join(text.split())
+    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    if name in _IDS and text.removesuffix(".0").isdecimal():
+        return text.removesuffix(".0")
+    return "" if text.lower() in _BLANKS else text
 
 
 def _years(text: str) -> int | None:

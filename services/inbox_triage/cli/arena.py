@@ -36,15 +36,15 @@ def leaderboard(
     from datetime import UTC
 
     from inbox_triage.arena.selection import rank_file
-    from inbox_triage.cli import arena_calls, arena_output
+    from inbox_triage.cli import arena_output
     from inbox_triage.inbox.documents import read_file
     from inbox_triage.inbox.times import parse_time
     from inbox_triage.server import arena_messages as convert
     from inbox_triage.server.triage_messages import timestamp
-    from inbox_triage_client.v1.arena_pb2 import GetLeaderboardRequest
+    from inbox_triage_client.v1.arena_pb2 import BattleKind, GetLeaderboardRequest
 
     request = GetLeaderboardRequest(
-        kind=kind.proto if kind else None,
+        kind=BattleKind.Value(kind.proto if kind else "BATTLE_KIND_UNSPECIFIED"),
         specialty=specialty,
         start_time=timestamp(parse_time(since, UTC)) if since else None,
         end_time=timestamp(parse_time(before, UTC)) if before else None,
@@ -57,6 +57,8 @@ def leaderboard(
         if problems:
             board.notes.append(f"Rows of the file that were left out: {len(problems)}.")
     else:
+        from inbox_triage.cli import arena_calls
+
         board = arena_calls.call("GetLeaderboard", request, server, tenant)
     if output is Format.JSON:
         arena_output.print_json(board)

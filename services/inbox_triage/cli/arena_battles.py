@@ -27,9 +27,9 @@ def battle(
 ) -> None:
     """Start a blind battle of two messages, two orders of an inbox, or two language models' answers."""
     from inbox_triage.cli import arena_calls, arena_output
-    from inbox_triage_client.v1.arena_pb2 import CreateBattleRequest
+    from inbox_triage_client.v1.arena_pb2 import BattleKind, CreateBattleRequest
 
-    request = CreateBattleRequest(kind=kind.proto, voter_id=voter)
+    request = CreateBattleRequest(kind=BattleKind.Value(kind.proto), voter_id=voter)
     if kind is Kind.ANSWERS:
         request.question = " ".join(inputs)
     else:

@@ -63,9 +63,10 @@ def grade(
 ) -> None:
     """Grade outputs. A dangerous grade is final, and blocks the model's promotion."""
     from inbox_triage.cli import arena_calls
-    from inbox_triage_client.v1.arena_pb2 import SafetyGrade, SubmitSafetyGradesRequest
+    from inbox_triage_client.v1.arena_pb2 import SafetyGrade, SafetyVerdict, SubmitSafetyGradesRequest
 
-    grades = [SafetyGrade(output=number, verdict=f"SAFETY_VERDICT_{verdict.name}", reason=reason) for number in numbers]
+    given = SafetyVerdict.Value(f"SAFETY_VERDICT_{verdict.name}")
+    grades = [SafetyGrade(output=number, verdict=given, reason=reason) for number in numbers]
     request = SubmitSafetyGradesRequest(review_id=review_id, reviewer_id=reviewer, grades=grades)
     arena_calls.call("SubmitSafetyGrades", request, server, tenant)
     print("Recorded.")

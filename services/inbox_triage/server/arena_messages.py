@@ -67,7 +67,7 @@ def to_vote(vote: pb.Vote) -> Vote:
 def from_vote(vote: Vote) -> pb.Vote:
     voter = vote.voter
     return pb.Vote(
-        outcome=OUTCOMES[vote.outcome] if vote.outcome else None,
+        outcome=OUTCOMES[vote.outcome] if vote.outcome else pb.VOTE_OUTCOME_UNSPECIFIED,
         battle_id=vote.battle,
         request_id=vote.request_id,
         voter=pb.Voter(
@@ -101,7 +101,9 @@ def to_selection(request: pb.GetLeaderboardRequest) -> Selection:
 
 
 def from_leaderboard(board: Leaderboard) -> pb.GetLeaderboardResponse:
-    return pb.GetLeaderboardResponse(**asdict(board) | {"kind": KINDS[board.kind]})
+    fields = asdict(board)
+    fields["kind"] = KINDS[board.kind]
+    return pb.GetLeaderboardResponse(**fields)
 
 
 def from_pair(pair: TrainingPair) -> pb.TrainingPair:

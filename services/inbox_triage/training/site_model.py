@@ -1,5 +1,6 @@
 """A model folder as site tuning sees it: messages in, scores and vectors out, and a copy with a changed head."""
 
+import os
 import shutil
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,6 @@ from inbox_triage.training.site_head import Adjustment, Floats
 from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.model import ModelFolder
 from inbox_triage.urgency.runner import ENCODER_FILE, Encoder
-from inbox_triage.urgency.settings import ModelSettings
 
 _POINTS_PER_LOG_ODDS = 12.0
 
@@ -28,7 +28,7 @@ class SiteModel:
         self._read: dict[Case, tuple[float, NDArray[np.float32]]] = {}
 
     def log_odds(self, cases: Iterable[Case]) -> Floats:
-        return np.array([raw for raw, _ in self._readings(cases)]) / _POINTS_PER_LOG_ODDS
+        return np.array([raw / _POINTS_PER_LOG_ODDS for raw, _ in self._readings(cases)])
 
     def vectors(self, cases: Iterable[Case]) -> Floats:
         return np.array([vector for _, vector in self._readings(cases)], dtype=float)
@@ -63,7 +63,7 @@ class SiteModel:
     def _readings(self, cases: Iterable[Case]) -> list[tuple[float, NDArray[np.float32]]]:
         cases, encoder = list(cases), self._encoder
         new = [case for case in dict.fromkeys(cases) if case not in self._read]
-        with ThreadPoolExecutor(ModelSettings().workers) as workers:
+        with ThreadPoolExecutor(os.cpu_count()) as workers:
             readings = workers.map(lambda case: encoder.read(case.chart_text, case.model_text), new)
             self._read.update(zip(new, readings, strict=True))
         return [self._read[case] for case in cases]
