@@ -20,11 +20,11 @@ _SMALL_BYTES = 256 * 1024
 class LimitSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    running_calls: int = Field(16, ge=1)
-    waiting_calls: int = Field(48, ge=0)
-    held_megabytes: int = Field(256, ge=1)
-    calls_per_second: float = Field(50, gt=0)
-    deadline_seconds: float = Field(600, gt=0)
+    running_calls: int = Field(default=16, ge=1)
+    waiting_calls: int = Field(default=48, ge=0)
+    held_megabytes: int = Field(default=256, ge=1)
+    calls_per_second: float = Field(default=50, gt=0)
+    deadline_seconds: float = Field(default=600, gt=0)
 
 
 def check_count(count: int) -> None:

@@ -46,12 +46,15 @@ class Metrics:
         self._degraded = self.counter("degraded", "Sorts that went on without a part.")
         self._faults = self.counter("faults", "Failures of a part during a sort, by reason.", "reason")
         self._scores = self.histogram("score", "The model's score of each item returned.", _SCORES)
-        self._emergency_wait = _RecentPeak(
-            self.gauge("oldest_emergency_seconds", "The longest wait of an open emergency in a recent sort.")
+        waits = self.gauge(
+            "oldest_emergency_seconds", "The longest wait of an open emergency in a recent sort.", "level"
         )
+        self._emergency_waits = {level: _RecentPeak(waits.labels(level.value)) for level in Level if level.is_emergency}
         self._overdue_now = _RecentPeak(self.gauge("overdue_now", "The most overdue items in one recent sort."))
         for level in Level:
             self._items.labels(level.value)
+        for reason in ("TRITON_UNAVAILABLE", "TRITON_TIMEOUT", "STORE_UNAVAILABLE"):
+            self._faults.labels(reason)  # from zero, so that a rate sees the first one
 
     def counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(name, meaning, labels, namespace="inbox_triage", registry=self.registry)
@@ -74,8 +77,9 @@ class Metrics:
         for item in inbox.items:
             if item.assessment.model_score is not None:
                 self._scores.observe(item.assessment.model_score)
-        since = [item.thread.waiting_since for item in inbox.items if item.assessment.level.is_emergency]
-        self._emergency_wait.note((inbox.as_of - min(since, default=inbox.as_of)).total_seconds())
+        for level, peak in self._emergency_waits.items():
+            since = [item.thread.waiting_since for item in inbox.items if item.assessment.level is level]
+            peak.note((inbox.as_of - min(since, default=inbox.as_of)).total_seconds())
         overdue = sum(item.overdue for item in inbox.items)
         self._overdue.inc(overdue)
         self._overdue_now.note(overdue)

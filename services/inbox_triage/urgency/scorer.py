@@ -137,7 +137,7 @@ class Scorer:
         return Scores(self.model.manifest.calibration.apply(raw), raw, len(new), faults)
 
     async def _first_answer(self, ask: Callable[[Runtime], Awaitable[Answer]]) -> tuple[Answer, tuple[str, ...]]:
-        faults = []
+        faults: list[str] = []
         for runtime in self.runtimes[:-1]:
             try:
                 return await ask(runtime), tuple(faults)

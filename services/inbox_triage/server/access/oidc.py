@@ -44,7 +44,7 @@ class Provider:
             key = await self._key(jwt.get_unverified_header(token).get("kid"))
             return jwt.decode(
                 token,
-                key.key,
+                key,
                 _ALGORITHMS,
                 options={"require": ["exp", "iss", "aud", "sub"]},
                 audience=audience,

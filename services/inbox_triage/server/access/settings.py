@@ -36,8 +36,8 @@ class OidcSettings(BaseModel):
     client_id: str = ""
     client_secret: SecretStr | None = None
     portal_url: PrivateUrl | None = None
-    session_secret: SecretStr | None = Field(None, min_length=32)
-    session_minutes: int = Field(480, ge=1)
+    session_secret: SecretStr | None = Field(default=None, min_length=32)
+    session_minutes: int = Field(default=480, ge=1)
     scope: str = "openid profile"
     subject_claim: str = "sub"
     tenant_claim: str = ""
@@ -57,7 +57,7 @@ class AuthSettings(BaseModel):
     model_config = _STRICT
 
     keys_file: Path | None = None
-    metrics_token: SecretStr | None = Field(None, min_length=32)
+    metrics_token: SecretStr | None = Field(default=None, min_length=32)
 
 
 class ClientSettings(BaseModel):

@@ -25,7 +25,7 @@ class SignIn:
         self._provider = provider
         self._settings = settings
         self._home = settings.portal_url.rstrip("/")
-        self._secret = settings.session_secret.get_secret_value()
+        self._secret = jwt.Key.load(settings.session_secret.get_secret_value(), "HS256")
         self._secure = self._home.lower().startswith("https:")
         self._prefix = "__Host-triage-" if self._secure else "triage-"
 
