@@ -83,5 +83,5 @@ def distinct_cases(cases: Sequence[Case], fewest: int, most: int) -> list[Case]:
         raise TooLargeError("TOO_MANY_MESSAGES", f"Send at most {most:,} messages.")
     distinct = list(dict.fromkeys(case for case in cases if case.text.strip() and not case.too_long))
     if len(distinct) < fewest:
-        raise InvalidInputError("TOO_FEW_MESSAGES", f"This needs at least {fewest} different, readable messages.")
+        raise InvalidInputError("TOO_FEW_MESSAGES", f"Too few different, readable messages: give at least {fewest}.")
     return distinct
