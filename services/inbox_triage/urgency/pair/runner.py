@@ -4,7 +4,6 @@ An exported model carries a copy of this file for Triton, so it imports nothing 
 """
 
 import copy
-import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -116,7 +115,8 @@ class Runner:
 
 def _shared_length(rows: Sequence[Tokens]) -> int:
     """Every row keeps at least its last token."""
-    return min(len(os.path.commonprefix(rows)), min(map(len, rows)) - 1)
+    most = min(map(len, rows)) - 1
+    return next((place for place in range(most) if any(row[place] != rows[0][place] for row in rows)), most)
 
 
 def _batches(shortest_first: Sequence[int], rows: Sequence[Tokens]) -> Iterator[list[int]]:
