@@ -5,24 +5,26 @@ import sys
 from collections import Counter
 from datetime import UTC, datetime
 
-import msgspec
-
+from inbox_triage.cli.output import console, print_json
 from inbox_triage.inbox.display import describe_span, one_line, spreadsheet_text
 from inbox_triage.inbox.records import Level
-from inbox_triage.server.json_form import to_json
 from inbox_triage_client.v1 import triage_pb2 as pb
 
 _STYLES = {1: "bold white on red", 2: "bold red", 3: "yellow", 5: "dim", 6: "dim"}
-_PREVIEW_CHARS, _MOST_WARNINGS, _PIPED_WIDTH = 160, 10, 140
+_PREVIEW_CHARS, _MOST_WARNINGS = 160, 10
 
 
-def print_json(response: pb.SortInboxResponse) -> None:
-    sys.stdout.buffer.write(msgspec.json.format(to_json(response)) + b"\n")
+def print_inbox(response: pb.SortInboxResponse, form: str, *, full: bool) -> None:
+    """A table needs a response that was asked for with `full`, since it shows the text."""
+    if form == "json":
+        print_json(response)
+    else:
+        (_print_table if form == "table" else _print_csv)(response, full=full)
+        _print_notes(response)
 
 
-def print_table(response: pb.SortInboxResponse, *, full: bool) -> None:
+def _print_table(response: pb.SortInboxResponse, *, full: bool) -> None:
     from rich import box
-    from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
@@ -42,19 +44,18 @@ def print_table(response: pb.SortInboxResponse, *, full: bool) -> None:
             Text(one_line(item.patient_name or item.patient or item.id)),
             message,
         )
-    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
     if response.items:
-        console.print(table)
+        console().print(table)
     counts = {
         "open": len(response.items),
         "at level 1 or 2": sum(Level(item.level).is_emergency for item in response.items),
         "to review": sum(item.needs_review for item in response.items),
         "overdue": sum(item.overdue for item in response.items),
     }
-    console.print(Text("\n" + ", ".join(f"{count} {name}" for name, count in counts.items()) + "."))
+    console().print(Text("\n" + ", ".join(f"{count} {name}" for name, count in counts.items()) + "."))
 
 
-def print_csv(response: pb.SortInboxResponse, *, full: bool) -> None:
+def _print_csv(response: pb.SortInboxResponse, *, full: bool) -> None:
     """One row an item, then one for each excluded message, so that the file accounts for every message."""
     columns = "rank id message_ids patient level score win_rate priority waiting_since due_time overdue needs_review"
     names = [*columns.split(), "red_flags", "excluded", *(("text", "chart_facts") if full else ())]
@@ -76,7 +77,7 @@ def print_csv(response: pb.SortInboxResponse, *, full: bool) -> None:
     writer.writerows({k: spreadsheet_text(v) if isinstance(v, str) else v for k, v in row.items()} for row in rows)
 
 
-def print_notes(response: pb.SortInboxResponse) -> None:
+def _print_notes(response: pb.SortInboxResponse) -> None:
     """What JSON carries in its own fields, on standard error."""
     notes = [f"Warning: {f'{w.path}: ' if w.path else ''}{w.detail}" for w in response.warnings[:_MOST_WARNINGS]]
     if len(response.warnings) > _MOST_WARNINGS:

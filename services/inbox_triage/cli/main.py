@@ -1,5 +1,6 @@
 """The inbox-triage program."""
 
+import io
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -22,6 +23,8 @@ for _name in _COMMAND_MODULES:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except TriageError as error:

@@ -22,7 +22,7 @@ SAMPLE_AS_OF = "2027-01-04T15:00:00Z"
 
 Files = Annotated[list[Path], typer.Argument(help="FHIR JSON or NDJSON, or plain messages as CSV or JSON Lines.")]
 AsOf = Annotated[str | None, typer.Option(metavar="TIME", help="Count waits from this time instead of now.")]
-Profile = Annotated[str, typer.Option(metavar="NAME", help="The EHR vendor: generic, medplum, cerner or canvas.")]
+Profile = Annotated[str, typer.Option(metavar="NAME", help="The EHR vendor: generic, medplum, oracle or canvas.")]
 Zone = Annotated[str, typer.Option(metavar="NAME", help="The zone of times that name none, like America/Chicago.")]
 Server = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Ask a running service instead.")]
 Triton = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Run the model on this Triton server.")]

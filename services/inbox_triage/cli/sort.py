@@ -38,18 +38,14 @@ def sort(
     """Print an inbox, the most urgent message first."""
     import asyncio
 
-    from inbox_triage.cli import inbox_output
+    from inbox_triage.cli.inbox_output import print_inbox
     from inbox_triage.server.settings import load_settings
 
     settings = load_settings(**options.model_flags(model, triton, comparator, tournament))
     request = options.inbox_request(files, as_of, profile, zone, settings)
     request.full, request.strict = full or output is Format.TABLE, strict
     response = _ask_server(server, request) if server else asyncio.run(_sort_here(settings, request))
-    if output is Format.JSON:
-        inbox_output.print_json(response)
-        return
-    (inbox_output.print_table if output is Format.TABLE else inbox_output.print_csv)(response, full=full)
-    inbox_output.print_notes(response)
+    print_inbox(response, output, full=full)
 
 
 async def _sort_here(settings: "Settings", request: "SortInboxRequest") -> "SortInboxResponse":

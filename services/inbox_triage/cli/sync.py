@@ -61,16 +61,11 @@ async def _run_once(settings: "Settings") -> "Round":
 
 
 def _print_round(result: "Round", output: Format) -> None:
-    from inbox_triage.cli import inbox_output
+    from inbox_triage.cli.inbox_output import print_inbox
     from inbox_triage.server.triage_messages import response_of
 
     if result.inbox:
-        response = response_of(result.inbox, full=output is Format.TABLE)
-        if output is Format.JSON:
-            inbox_output.print_json(response)
-        else:
-            (inbox_output.print_table if output is Format.TABLE else inbox_output.print_csv)(response, full=False)
-            inbox_output.print_notes(response)
+        print_inbox(response_of(result.inbox, full=output is Format.TABLE), output, full=False)
     if done := [f"{name.replace('_', ' ')}: {count}" for name, count in result.counts.items()]:
         typer.echo(f"{', '.join(done).capitalize()}.", err=True)
     for error in result.failures.values():

@@ -8,7 +8,7 @@ from inbox_triage.inbox.documents import load_rules
 from inbox_triage.inbox.records import ChartFact
 from inbox_triage.urgency.case import Case
 
-TYPO_SHARE, ASIDE_SHARE, BURIED_SHARE, CHART_NOISE_SHARE = 0.08, 0.14, 0.04, 0.05
+TYPO_SHARE, ASIDE_SHARE, BURIED_SHARE, CHART_NOISE_SHARE = 0.08, 0.2, 0.06, 0.05
 SHORT_TEXT = 160
 
 
@@ -27,7 +27,7 @@ class Augmenter:
         if chance() < ASIDE_SHARE:
             text = self._place(text, [self._aside()])
         if self._harmless and len(text) < SHORT_TEXT and chance() < BURIED_SHARE:
-            text = self._place(text, self._random.choices(self._harmless, k=self._random.choice((1, 1, 2, 3, 7))))
+            text = self._place(text, self._random.choices(self._harmless, k=self._random.choice((1, 1, 2, 3, 5))))
         return Case(text, self._with_chart_noise(case).chart if chance() < CHART_NOISE_SHARE else case.chart)
 
     def _aside(self) -> str:

@@ -12,6 +12,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from inbox_triage.training.lexical import LEXICAL_SHARE, SLOTS, STRIDE
 from inbox_triage.training.network import MERGE_AFTER_LAYERS, SCORE_CENTRE, SCORE_SCALE
 
 Weights = Mapping[str, NDArray[Any]]
@@ -19,6 +20,7 @@ Weights = Mapping[str, NDArray[Any]]
 # Seven bits: with eight, processors without VNNI saturate, and would score differently from those with it.
 _MATRIX_RANGE, _EMBEDDING_RANGE = 63, 127
 _FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization", "Gelu"}
+LEXICAL_WEIGHTS = "lexical.weight"
 _WORDS = "encoder.embeddings.word_embeddings.weight"
 
 
@@ -63,7 +65,7 @@ class _Graph:
 
 
 def encoder_graph(weights: Weights, config: Mapping[str, Any]) -> onnx.ModelProto:
-    """`UrgencyNetwork.forward` for one unpadded window, with the score on the rubric's scale."""
+    """`UrgencyNetwork.blended` for one unpadded window, with the score on the rubric's scale."""
     graph = _Graph(weights)
     x = _embed(graph, config["layer_norm_eps"])
     for index in range(config["num_hidden_layers"]):
@@ -71,8 +73,10 @@ def encoder_graph(weights: Weights, config: Mapping[str, Any]) -> onnx.ModelProt
         if index + 1 in MERGE_AFTER_LAYERS:
             x = _merge_neighbours(graph, x)
     focus = graph.op("MatMul", graph.weight("focus.weight"), graph.op("Transpose", x, perm=[0, 2, 1]))
-    pooled = graph.op("Flatten", graph.op("MatMul", graph.op("Softmax", focus), x), output="pooled")
-    log_odds = graph.op("Gemm", pooled, graph.weight("head.weight"), graph.weight("head.bias"), transB=1)
+    pooled = graph.op("Flatten", graph.op("MatMul", graph.op("Softmax", focus), x))
+    share = graph.op("Mul", pooled, graph.constant(np.float32(1 - LEXICAL_SHARE)), output="pooled")
+    by_encoder = graph.op("Gemm", share, graph.weight("head.weight"), graph.weight("head.bias"), transB=1)
+    log_odds = graph.op("Add", by_encoder, graph.op("Mul", _lexical(graph), graph.constant(np.float32(LEXICAL_SHARE))))
     points = graph.op("Mul", log_odds, graph.constant(np.float32(SCORE_SCALE)))
     graph.op("Add", points, graph.constant(np.float32(SCORE_CENTRE)), output="score")
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT32, [1, "tokens"]) for name in ("ids", "segments")]
@@ -96,6 +100,19 @@ def read_weights(model: onnx.ModelProto) -> dict[str, NDArray[np.float32]]:
         if value.dtype == np.int8:
             weights[name] = (value if name == _WORDS else value.T) * stored[f"{name}.scale"][:, None]
     return weights
+
+
+def _lexical(graph: _Graph) -> str:
+    """`lexical.features` of the window, weighed."""
+    ids = graph.op("Cast", graph.op("Squeeze", "ids", graph.constant([0])), to=TensorProto.INT64)
+    firsts = graph.op("Slice", ids, graph.constant([0]), graph.constant([-1]))
+    seconds = graph.op("Slice", ids, graph.constant([1]), graph.constant([2**31]))
+    pairs = graph.op(
+        "Add", graph.op("Mul", graph.op("Add", firsts, graph.constant(1)), graph.constant(STRIDE)), seconds
+    )
+    slots = graph.op("Unique", graph.op("Mod", graph.op("Concat", ids, pairs, axis=0), graph.constant(SLOTS)))
+    root = graph.op("Sqrt", graph.op("Cast", graph.op("Shape", slots), to=TensorProto.FLOAT))
+    return graph.op("Div", graph.op("ReduceSum", graph.op("Gather", graph.weight(LEXICAL_WEIGHTS), slots)), root)
 
 
 def _embed(graph: _Graph, epsilon: float) -> str:

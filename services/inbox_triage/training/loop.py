@@ -15,11 +15,11 @@ from inbox_triage.training.objective import graded_loss, pair_loss
 from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.runner import Window, Windower
 
-BATCH_CASES, BATCH_TOKENS, BATCH_PAIRS = 32, 1400, 8
+BATCH_CASES, BATCH_TOKENS, BATCH_PAIRS = 24, 1200, 8
 CHECKPOINT_STEPS = 40
 HARMLESS_SCORE = 10
 # One step in so many merges no tokens, so the weights also work as a stock encoder and merging's cost can be measured.
-WHOLE_STEP_EVERY = 5
+WHOLE_STEP_EVERY = 10
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def plan_batches(
     augmenter = Augmenter([case.text for case, score in graded if score <= HARMLESS_SCORE], recipe.seed)
 
     def windows(case: Case) -> list[Window]:
-        return windower.windows(case.chart_text, case.text)
+        return windower.windows(case.chart_text, case.model_text)
 
     plan: list[Batch] = []
     for _ in range(recipe.epochs):

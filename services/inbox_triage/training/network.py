@@ -7,12 +7,14 @@ from torch import Tensor, nn
 from transformers import AutoConfig, BertConfig, BertModel
 
 from inbox_triage.inbox.errors import InvalidInputError
+from inbox_triage.training.lexical import LEXICAL_SHARE, SLOTS, features
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 from inbox_triage.urgency.runner import Window
 
-# The network works in log-odds: 12 points of the rubric are one unit.
-SCORE_CENTRE, SCORE_SCALE = 50.0, 12.0
+# The network works in log-odds, counted from the middle of the rubric.
+SCORE_CENTRE, SCORE_SCALE = 50.0, POINTS_PER_LOG_ODDS
 # After each of these layers, neighbouring tokens are averaged in twos, which halves the work of the layers above.
-MERGE_AFTER_LAYERS = (4, 8)
+MERGE_AFTER_LAYERS = (7, 9)
 
 
 class UrgencyNetwork(nn.Module):
@@ -24,6 +26,7 @@ class UrgencyNetwork(nn.Module):
         self.focus = nn.Linear(encoder.config.hidden_size, 1, bias=False)
         self.head = nn.Linear(encoder.config.hidden_size, 1)
         nn.init.zeros_(self.focus.weight)
+        self.lexical = nn.ParameterDict({"weight": nn.Parameter(torch.zeros(SLOTS), requires_grad=False)})
 
     @classmethod
     def pretrained(cls, name: str) -> "UrgencyNetwork":
@@ -39,6 +42,12 @@ class UrgencyNetwork(nn.Module):
         """Keep the embeddings and the lowest layers as they are, which spares their backward pass."""
         self.encoder.embeddings.requires_grad_(False)
         self.encoder.encoder.layer[:layers].requires_grad_(False)
+
+    def blended(self, windows: Sequence[Window], merge_after: Sequence[int] = MERGE_AFTER_LAYERS) -> Tensor:
+        """The log-odds that ship: the encoder's and the word weights', each fitted alone so that they err apart."""
+        by_words = torch.tensor(features(windows) @ self.lexical["weight"].numpy())
+        by_encoder = self.forward(windows, merge_after)
+        return torch.lerp(by_encoder - self.head.bias, by_words, LEXICAL_SHARE) + self.head.bias
 
     def forward(self, windows: Sequence[Window], merge_after: Sequence[int] = MERGE_AFTER_LAYERS) -> Tensor:
         device = self.head.weight.device

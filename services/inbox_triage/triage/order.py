@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from inbox_triage.inbox.records import Level
@@ -12,7 +12,8 @@ from inbox_triage.triage.clock import ClockSettings
 from inbox_triage.triage.items import Assessment, Item
 from inbox_triage.urgency.runtime import Matrix
 
-_SHORTEST_ALLOWANCE = timedelta(hours=1)
+_HOUR = timedelta(hours=1)
+_SHORTEST_ALLOWANCE_HOURS = 1.0
 _MOST_ALLOWANCES = 2.0
 _ROWS_AT_ONCE = 256
 
@@ -23,9 +24,10 @@ class AgingSettings(BaseModel):
     strength: float = Field(3, ge=0, le=50, description="Log-odds gained by the due time; 1 is 12 points of score.")
     power: float = Field(2, ge=1, le=3, description="Above 1, most of the gain comes shortly before the due time.")
 
-    def gain(self, waited: timedelta, allowed: timedelta) -> float:
+    def gain(self, waited_hours: ArrayLike, allowed_hours: ArrayLike) -> NDArray[np.float64]:
         """It stops growing at twice the allowed wait, so that in an old backlog urgency decides again."""
-        return float(self.strength * min(waited / max(allowed, _SHORTEST_ALLOWANCE), _MOST_ALLOWANCES) ** self.power)
+        used = np.divide(waited_hours, np.maximum(allowed_hours, _SHORTEST_ALLOWANCE_HOURS))
+        return np.asarray(self.strength * np.minimum(used, _MOST_ALLOWANCES) ** self.power)
 
 
 def band(level: Level, *, needs_review: bool, overdue: bool) -> int:
@@ -67,7 +69,8 @@ def put_in_order(
     gains = np.zeros(len(assessments))
     plain = aged = np.full(len(assessments), 0.5)
     if matrix is not None:
-        gains = np.array([aging.gain(as_of - start, end - start) for start, end in zip(since, due, strict=True)])
+        allowed = [(end - start) / _HOUR for start, end in zip(since, due, strict=True)]
+        gains = aging.gain([(as_of - start) / _HOUR for start in since], allowed)
         plain, aged = win_rates(matrix), win_rates(matrix, gains)
     items = []
     for each, end, win_rate, gain, aged_rate in zip(

@@ -57,7 +57,7 @@ class Labelled:
         for part in parts:
             for each in part.examples:
                 if each.score is None:
-                    raise InvalidInputError("NO_LABELS", "Training needs a `level` (1-6) or `score` (0-100) column.")
+                    raise InvalidInputError("NO_LABELS", "This needs a `level` (1-6) or `score` (0-100) column.")
                 joined.examples.append(Example(each.case, each.score, each.score, each.level, each.emergency))
             joined.pairs += part.pairs
         return joined
@@ -147,7 +147,9 @@ def _number(row: Row, name: str, lowest: float, highest: float) -> float:
     except ValueError:
         number = math.nan
     if not lowest <= number <= highest:
-        raise InvalidInputError("BAD_LABEL", f"line {row.line}: {name} must be a number from {lowest:g} to {highest:g}.")
+        raise InvalidInputError(
+            "BAD_LABEL", f"line {row.line}: {name} must be a number from {lowest:g} to {highest:g}."
+        )
     return number
 
 

@@ -4,21 +4,29 @@ import re
 
 import pycld2
 
-_SUPPORTED = {"en", "es", "un"}
-# The detector takes short Spanish for Galician, and terse English for Scots.
-_MISTAKEN_FOR_SUPPORTED = {"gl", "sco"}
+from inbox_triage.inbox.documents import load_rules
+
+_RULES = load_rules("inbox_triage.urgency.rules", "languages.yaml")
+_SUPPORTED, _LIKELY, _COMMON_WORDS = (
+    frozenset(_RULES[name].split()) for name in ("supported", "likely", "common_words")
+)
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u02ff\u1e00-\u1eff]{2}")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
-_LEAST_FOREIGN_BYTES = 10
+_SENTENCE = re.compile(r"[^.!?\n]{18,}")
 _LEAST_FOREIGN_PERCENT = 15
+_TELLING_SHARE = 0.2
 
 
 def is_supported(text: str) -> bool:
-    """False when any real part of the text is in another language, so that a person reviews it."""
-    if _OTHER_SCRIPT.search(text):
+    """False when the text, or one whole sentence of it, is in another language, so that a person reviews it."""
+    if _OTHER_SCRIPT.search(text) or _languages(text) - _SUPPORTED or _languages(text, guess=True) & _LIKELY:
         return False
-    _, size, guesses = pycld2.detect(_NOT_LETTERS.sub(" ", text), isPlainText=True, bestEffort=True)
-    return size < _LEAST_FOREIGN_BYTES or not any(
-        code not in _SUPPORTED | _MISTAKEN_FOR_SUPPORTED and percent >= _LEAST_FOREIGN_PERCENT
-        for _, code, percent, _ in guesses
-    )
+    return not any(_languages(sentence) & _LIKELY for sentence in _SENTENCE.findall(text))
+
+
+def _languages(text: str, *, guess: bool = False) -> set[str]:
+    words = _NOT_LETTERS.sub(" ", text).lower().split()
+    if sum(word in _COMMON_WORDS for word in words) >= _TELLING_SHARE * len(words):
+        return set()
+    _, _, found = pycld2.detect(" ".join(words), isPlainText=True, bestEffort=guess)
+    return {code for _, code, percent, _ in found if percent >= _LEAST_FOREIGN_PERCENT}

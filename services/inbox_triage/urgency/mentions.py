@@ -24,6 +24,7 @@ _DENIALS, _NOT_DENIALS, _TURNS, _LIST_WORDS, _IMAGINED, _PAST, _PRESENT, _AGREEM
     words(_CONTEXT[name])
     for name in ("denials", "not_denials", "turns", "list_words", "imagined", "past", "present", "agreement")
 )
+_INABILITY = words(_CONTEXT["inability"])
 _DENIED_AFTER = re.compile(rf" ?(?:{_CONTEXT['denied_after']})")
 
 
@@ -51,22 +52,22 @@ def asserted(pattern: re.Pattern[str], folded: str) -> Iterator[Mention]:
         following = folded[end : end + _SENTENCE_REACH]
         after = _SENTENCE_END.split(following, maxsplit=1)[0]
         sentence = before + found[0] + after
-        denied = _denied(before, after) or _DENIED_AFTER.match(following) or _denied_within(found)
+        denied = _denied(before, found[0], after) or _DENIED_AFTER.match(following) or _denied_within(found)
         long_ago = _PAST.search(sentence) and not _PRESENT.search(sentence)
         if not (denied or long_ago or _imagined(before)):
             yield Mention(start, end, sentence)
 
 
-def _denied(before: str, after: str) -> bool:
+def _denied(before: str, said: str, after: str) -> bool:
     denials = [found for found in _DENIALS.finditer(before) if not _NOT_DENIALS.match(before, found.start())]
-    if not denials:
+    if not denials or _INABILITY.search(said):
         return False
     between = before[denials[-1].end() :]
     if _TURNS.search(re.sub(r"\b(?:my|his|her) $", "", between)):
         return False
     if "," not in between:
         return len(between.split()) <= _DENIAL_REACH or bool(_LIST_WORDS.search(between))
-    rest_of_list = between.rpartition(",")[2] + _TURNS.split(after, maxsplit=1)[0]
+    rest_of_list = between.rpartition(",")[2] + said + _TURNS.split(after, maxsplit=1)[0]
     return denials[-1][0].startswith(("den", "neg", "niega")) or bool(_LIST_WORDS.search(rest_of_list))
 
 

@@ -14,6 +14,7 @@ from inbox_triage.inbox.errors import UnavailableError
 
 ENCODER, PAIR_HEAD = "urgency_encoder", "urgency_pair_head"
 MANIFEST_FILE = "manifest.json"
+POINTS_PER_LOG_ODDS = 12.0
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the repository inside the package; a checkout has it at the top.

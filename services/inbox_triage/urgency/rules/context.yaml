@@ -8,6 +8,8 @@ not_denials: >-
   not (?:sure|only|just|well|good|ok\w*|right|better|normal)|(?:don'?t|do not|didn'?t) (?:know|feel (?:well|good|right)|understand|like)|no
   (?:idea|better|se|mejora|aguanto|para)|never (?:had|felt|seen) (?:such|this|anything|so)|(?:not|isn'?t|hasn'?t|doesn'?t|didn'?t|no)
   (?:help\w*|work\w*|improv\w+|stop\w*|go\w* (?:away|down)|break\w*|eat\w*|feed\w*|sleep\w*|com(?:e|ing) down|relief|baja)
+# Words that are negative themselves cannot be denied: "no fever, can't breathe or swallow".
+inability: can'?t|cannot|can not|won'?t|unable|no pued[oe]
 denied_after: "(?:\\?|:) ?(?:no|none|denied|negative)\\b|(?:is |has |have |are |now )*(?:gone(?! (?:up|on|to|from))|resolved|went away|ruled out)\\b|-free"
 # A denial or an "if" reaches no further than these.
 turns: >-
@@ -22,10 +24,10 @@ imagined: >-
 
 # The sentence is about long ago, unless it is also about now.
 past: >-
-  years? (?:ago|back)|months ago|last (?:year|month|spring|summer|fall|autumn|winter)|in (?:19|20)\d\d|history of|hx of|h/o|as a
+  years? (?:ago|back)|months ago|as a teenager|that (?:night|day|weekend|time)|in the (?:fall|spring|summer)|last (?:year|month|spring|summer|fall|autumn|winter)|in (?:19|20)\d\d|history of|hx of|h/o|as a
   (?:child|kid|teen\w*)|used to|in the past|died|passed away|in remission|past year:|past:|hace (?:\w+ )?(?:anos?|meses)|ano pasado|murio|fallecio|antecedentes? de
 present: >-
-  now|today|tonight|again|currently|this (?:morning|afternoon|evening|week)|(?:minutes?|hours?) ago|since|yesterday|last night|is back|presents|c/o|brought|am|i'?m|is
+  now|today|tonight|again|currently|this (?:morning|afternoon|evening|week)|(?:minutes?|hours?) ago|(?<!none )since|yesterday|last night|is back|presents|c/o|brought|am|i'?m|is
   having|can'?t|won'?t|keep|want to|going to|ahora|hoy|otra vez|de nuevo|desde|anoche|ayer|quiero|voy a
 
 # A reply that starts so makes the clinic's question the patient's own words.

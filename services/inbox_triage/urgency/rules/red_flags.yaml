@@ -8,7 +8,7 @@
 #   patient   one of these must be in the chart or the message (or the patient is younger than `under_days`)
 #   unless    none of these may be in the sentence
 terms:
-  cant: can'?t|cannot|can not|couldn'?t|unable to|won'?t|not able to
+  cant: can'?t|cannot|can not|unable to|won'?t|not able to
   chest_pain: >-
     chest (?:pains?|pressure|tightness|heaviness|discomfort|hurt\w*)|(?:pain|pressure|tightness|heaviness|squeezing|weight)
     (?:in|on|across) (?:the (?:middle|center|centre) of )?(?:my|his|her|the) chest|chest (?:is|feels) (?:so |very )?(?:tight|heavy)|dolor
@@ -218,3 +218,4 @@ rules:
     label: Low oxygen
     level: 2
     says: ["(?:oxygen|o2|spo2|sats?|pulse ox|saturation|oxigeno|saturacion) (?:(?:level|is|of|at|reads|says|dropped|down|to|only|now|en|de) )*(?:[67]\\d|8[0-7])(?! ?(?:years|bpm))"]
+    unless: ["transferrin|iron"]
