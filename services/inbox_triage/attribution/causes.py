@@ -43,7 +43,7 @@ def decide(above: Item, below: Item) -> tuple[Decider, str]:
     """The rule, and a sentence that says it."""
     first, second = above.assessment, below.assessment
     if _band(above) != _band(below):
-        if _band(above, overdue=False) <= _band(below, overdue=False):
+        if not below.overdue and _band(above, overdue=False) <= _band(below, overdue=False):
             return Decider.OVERDUE, "It is past its due time, and the other is not."
         if first.needs_review and not first.level.is_emergency:
             return Decider.NEEDS_REVIEW, "It could not be fully read, so a person has to look at it first."

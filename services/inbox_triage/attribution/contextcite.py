@@ -10,8 +10,9 @@ ABLATIONS, FRESH_MASKS, PENALTY = 64, 32, 0.01
 _MOST_SWEEPS, _SETTLED = 1000, 1e-6
 
 
-async def contextcite(ask: Ask, parts: int, keep: float = 0.5, fresh: int = FRESH_MASKS) -> Weights:
-    masks = np.random.default_rng(0).random((ABLATIONS + fresh, parts)) < keep
+async def contextcite(ask: Ask, keep: Vector, fresh: int = FRESH_MASKS) -> Weights:
+    """`keep` is each part's chance of staying in a mask."""
+    masks = np.random.default_rng(0).random((ABLATIONS + fresh, len(keep))) < keep
     scores = await ask(masks)
     values = await asyncio.to_thread(lasso, masks[:ABLATIONS], scores[:ABLATIONS])
     return Weights(values, rank_correlation(masks[ABLATIONS:] @ values, scores[ABLATIONS:]))

@@ -19,7 +19,8 @@ from inbox_triage.inbox.errors import OverloadedError, UnavailableError
 from inbox_triage.triage.items import Assessment, Item
 from inbox_triage.urgency.cache import ContentCache, content_key
 from inbox_triage.urgency.case import Case
-from inbox_triage.urgency.comparator import Comparator, ScoringComparator
+from inbox_triage.urgency.comparator import Comparator
+from inbox_triage.urgency.runtime import Job
 from inbox_triage.urgency.scorer import Scorer
 
 _SCORES_PER_EXPLANATION = 20
@@ -44,9 +45,9 @@ class Explainer:
         return await self._explain(item, None, tenant, method)
 
     async def why_above(self, a: Item, b: Item, tenant: str, method: Method | None = None) -> Contrast:
-        """A pair model is asked about this very pair. The scoring model reads each message alone, whatever its rival."""
+        """A pair model is asked about this very pair. The scoring model reads each message alone."""
         above, below = sorted((a, b), key=lambda item: (-item.priority, item.thread.waiting_since, item.thread.id))
-        paired = not isinstance(self._comparator, ScoringComparator)
+        paired = await self._pair_model_judges(above.assessment, below.assessment, tenant)
         upper = await self._explain(above, below.assessment if paired else None, tenant, method)
         lower = await self._explain(below, above.assessment if paired else None, tenant, method)
         return Contrast(upper, lower, *decide(above, below), swapped=above is not a)
@@ -77,6 +78,14 @@ class Explainer:
     def known_deciding_sentence(self, item: Item, tenant: str) -> str | None:
         """What `deciding_sentence` has already found, without any work."""
         return self._deciding.get(_key(item.assessment, tenant))
+
+    async def _pair_model_judges(self, a: Assessment, b: Assessment, tenant: str) -> bool:
+        """Not when there is none, when it is down, or when a message is too long for it."""
+        try:
+            pair = await self._comparator.compare([a.case, b.case], [a.score, b.score], Job(tenant, background=True))
+        except UnavailableError:
+            return False
+        return bool(pair.version)
 
     async def _explain(self, item: Item, rival: Assessment | None, tenant: str, method: Method | None) -> Explanation:
         reading, method = item.assessment.reading, method or self._settings.method

@@ -19,7 +19,7 @@ class Span(NamedTuple):
 
 
 def sentence_spans(text: str, start: int = 0, end: int | None = None) -> list[Span]:
-    """Every letter and digit of `text[start:end]` is in exactly one span. A run-on is cut where a reader would pause."""
+    """Every letter and digit of `text[start:end]` is in exactly one span. A run-on is cut at a pause."""
     part = text[start:end].encode(errors="replace").decode()  # Half a surrogate pair becomes one "?".
     spans = [
         clause
