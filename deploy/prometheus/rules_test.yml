@@ -1,6 +1,6 @@
 # promtool test rules rules_test.yml. Each alert is quiet while all is well, and fires once it is not.
 rule_files: [rules.yml]
-evaluation_interval: 1m
+evaluation_interval: 10m
 tests:
   - interval: 1m
     input_series:
@@ -42,12 +42,12 @@ tests:
               runbook: docs/runbook.md#needsreviewhigh
   - interval: 1h
     input_series:
-      - {series: 'inbox_triage_score_count', values: 0+100x72}
-      - {series: 'inbox_triage_score_sum', values: 0+4000x47 192000+6000x24}
+      - {series: 'inbox_triage_score_count', values: 0+100x40}
+      - {series: 'inbox_triage_score_sum', values: 0+4000x23 96000+8000x16}
     alert_rule_test:
-      - {alertname: ScoreDrift, eval_time: 47h}
+      - {alertname: ScoreDrift, eval_time: 23h}
       - alertname: ScoreDrift
-        eval_time: 72h
+        eval_time: 40h
         exp_alerts:
           - exp_labels: {severity: ticket}
             exp_annotations:

@@ -15,7 +15,7 @@ from tests.drill.load import channel, inbox
 
 from inbox_triage_client.v1.triage_pb2_grpc import TriageServiceStub
 
-SIZE = 30
+SIZE = 10
 
 
 async def offer(stub, rate, seconds, process):

@@ -11,6 +11,7 @@ from starlette.responses import PlainTextResponse
 
 from inbox_triage.inbox.caller import Role
 from inbox_triage.inbox.marks import ThreadKey
+from inbox_triage.portal.app import serving_with_portal
 from inbox_triage.server.access.keys import KeyFile
 from inbox_triage.server.app import serving
 from inbox_triage.server.pages import page
@@ -40,10 +41,10 @@ def who_page(parts):
 
 
 @asynccontextmanager
-async def running(pages=who_page, verify=True, **settings):
+async def running(portal=False, verify=True, **settings):
     parts = Parts(load_settings(**{"grpc_port": 0, "http_port": 0, **settings}))
     async with (
-        serving(parts, pages(parts)) as listening,
+        serving_with_portal(parts, None) if portal else serving(parts, who_page(parts)) as listening,
         httpx.AsyncClient(base_url=listening.http_url, timeout=60, verify=verify) as web,
     ):
 

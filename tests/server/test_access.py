@@ -12,7 +12,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from tests.helpers import run
 from tests.programs import free_port
-from tests.server.secured import REFILL, SORT, bearer, certificates, keys, reason, running, who_page  # noqa: F401
+from tests.server.secured import REFILL, SORT, bearer, certificates, keys, reason, running  # noqa: F401
 from tests.triton import Triton
 
 from inbox_triage.inbox.caller import Role
@@ -24,10 +24,6 @@ from inbox_triage_client import AsyncTriageClient, PlainMessage, ServiceError, S
 
 REQUEST = SortInboxRequest(messages=[PlainMessage(text="Please renew my statin.")])
 SCRAPE_TOKEN = "s" * 32
-
-
-def every_page(parts):
-    return who_page(parts)
 
 
 async def grpc_methods(channel, key):
@@ -43,7 +39,7 @@ async def grpc_methods(channel, key):
 async def test_without_credentials_only_health_answers(keys):
     oidc = {"issuer": f"http://127.0.0.1:{free_port()}", "client_id": "portal", "portal_url": "http://localhost"}
     async with (
-        running(every_page, auth=keys.auth, oidc=oidc | {"session_secret": "s" * 32}) as server,
+        running(portal=True, auth=keys.auth, oidc=oidc | {"session_secret": "s" * 32}) as server,
         grpc.aio.insecure_channel(server.grpc_address) as channel,
     ):
         methods = [name for name in await grpc_methods(channel, keys.admin) if "grpc.health" not in name]
@@ -59,6 +55,7 @@ async def test_without_credentials_only_health_answers(keys):
                 if (await server.web.request(verb, re.sub(r"{.*?}", "x", route.path), headers=credentials)).status_code
                 != 401
             }
+            assert {"/", "/auth/callback"} <= {route.path for route in server.routes}
             assert answered == {"/healthz", "/readyz"}
         health = await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
         assert health.status == health.SERVING

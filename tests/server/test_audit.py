@@ -1,6 +1,8 @@
 # ruff: noqa: F811
 import json
 import logging
+import subprocess
+import sys
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -11,6 +13,7 @@ from tests.postgres import postgres  # noqa: F401
 from tests.server.secured import REFILL, SORT, THREAD, bearer, eventually, keys, running  # noqa: F401
 
 from inbox_triage.inbox.caller import Role
+from inbox_triage.server.settings import Settings
 from inbox_triage.urgency.red_flags import rules_version
 
 MARKER = "Zq7Marker"
@@ -132,3 +135,10 @@ async def test_a_patients_words_reach_no_log_metric_trace_error_or_audit_record(
     crashed = [json.loads(line) for line in log.splitlines() if replies[-1].headers["x-request-id"] in line]
     assert [line["event"] for line in crashed] == ["library_warning", "unexpected_error", "call"]
     assert b"SortInbox" in spans and bytes.fromhex(trace_id) in spans
+
+
+def test_the_settings_version_follows_the_order_and_is_the_same_in_every_process():
+    clock = {"business_hours": {}, "holidays": ["2027-01-18", "2027-02-15", "2027-05-31"]}
+    script = f"from inbox_triage.server.settings import Settings; print(Settings(clock={clock}).version)"
+    elsewhere = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert elsewhere.strip() == Settings(clock=clock, http_port=1).version != Settings().version

@@ -12,6 +12,7 @@ import pytest
 from tests.server.secured import REFILL, SORT, bearer, eventually, keys, reason, running  # noqa: F401
 
 from inbox_triage.arena.registry import REPORT_FILE, Registry, TuningReport
+from inbox_triage.inbox.caller import Role
 from inbox_triage.server.admission import MAX_MESSAGES
 from inbox_triage.store.settings import StoreSettings
 from inbox_triage.urgency.comparator import ScoringComparator
@@ -75,6 +76,9 @@ async def test_each_caller_has_a_rate_and_a_request_a_most_messages(keys):
         assert replies[0].is_success and reason(replies[1]) == "RATE_LIMITED"
         many = {"messages": [{}] * (MAX_MESSAGES + 1)}
         assert reason(await server.web.post(SORT, json=many, headers=bearer(keys.clinician))) == "TOO_MANY_MESSAGES"
+        rows = {"documents": ["text\n" + "hi\n" * 200_000]}
+        other = bearer(keys.file.add("other", "default", [Role.INTEGRATION]))
+        assert reason(await server.web.post(SORT, json=rows, headers=other)) == "TOO_MANY_MESSAGES"
 
 
 async def test_work_stops_at_the_deadline_or_when_its_caller_leaves(hold):

@@ -1,6 +1,5 @@
 """inbox-triage admin."""
 
-import getpass
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
@@ -155,14 +154,13 @@ def _key_file(parts: "Parts") -> "KeyFile":
 @contextmanager
 def _audited(action: str, tenant: str = "default") -> Iterator["Parts"]:
     from inbox_triage.server.auditor import Auditor
-    from inbox_triage.store.audit import Event
 
     parts = _parts()
     auditor = parts.shared(Auditor)
     with closing(parts.db), _file_errors():
         auditor.spool.forward()
         yield parts
-        auditor.record(Event(tenant, f"system-user:{getpass.getuser()}", action))
+        auditor.record_command(tenant, action)
 
 
 @contextmanager

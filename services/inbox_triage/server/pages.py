@@ -19,6 +19,8 @@ from inbox_triage.server.status import Failure, failure
 from inbox_triage.store.audit import Event
 
 SIGN_OUT_PATH = "/auth/sign-out"
+# Static files, and the poll of an open page, show nothing of a patient's.
+_UNAUDITED = ("/static", "/pulse")
 
 PageHandler = Callable[[Request, Caller], Awaitable[Response]]
 
@@ -27,7 +29,7 @@ def page(parts: Parts, name: str, path: str, handler: PageHandler, *roles: Role,
     """`name` says what the page does, like "ReadThread", for metrics and the audit trail.
 
     With no `roles`, any role will do. A handler that concerns particular threads lists their `ThreadKey`s in
-    `request.state.threads`. Files under /static hold nothing of a patient's, and are not audited.
+    `request.state.threads`.
     """
     dispatcher = parts.shared(Dispatcher)
     parts.metrics.requests.labels(name)
@@ -40,7 +42,7 @@ def page(parts: Parts, name: str, path: str, handler: PageHandler, *roles: Role,
                 call.threads = getattr(request.state, "threads", ())
 
         call = dispatcher.begin(name, roles, request.headers)
-        call.audited = not path.startswith("/static")
+        call.audited = not path.startswith(_UNAUDITED)
         answer = await dispatcher.run(call, work)
         if isinstance(answer, Failure):
             answer = await _refusal(answer, request, dispatcher.identities.sign_in)

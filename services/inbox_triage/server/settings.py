@@ -4,6 +4,7 @@ import hashlib
 import os
 from typing import Any, Literal
 
+import msgspec
 from pydantic import AnyHttpUrl, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
@@ -65,7 +66,8 @@ class Settings(BaseSettings):
     @property
     def version(self) -> str:
         """Changes with any setting that can change an inbox's order. Secrets are masked before hashing."""
-        return hashlib.sha256(repr((self.clock, self.aging, self.pair)).encode()).hexdigest()[:12]
+        chosen = self.model_dump(include={"clock", "aging", "pair"})
+        return hashlib.sha256(msgspec.json.encode(chosen, enc_hook=str, order="sorted")).hexdigest()[:12]
 
 
 def load_settings(**flags: Any) -> Settings:

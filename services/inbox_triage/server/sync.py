@@ -1,22 +1,41 @@
 """Puts `sync` together from the program's parts, and reports on its rounds."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import structlog
-from prometheus_client import Gauge
 
 from inbox_triage.fhir.connector import Connector
 from inbox_triage.fhir.profiles import load_profile
 from inbox_triage.fhir.webhook import Webhook
 from inbox_triage.fhir.writeback import PriorityWriter
-from inbox_triage.inbox.errors import InvalidInputError
+from inbox_triage.inbox.errors import InvalidInputError, UnavailableError
+from inbox_triage.server.auditor import Auditor
 from inbox_triage.server.metrics import Metrics
 from inbox_triage.server.parts import Parts
 from inbox_triage.store.alerts import AlertStore
 from inbox_triage.triage.alerts import Alerts
 from inbox_triage.triage.sync import Round, Sync
+
+
+@dataclass(frozen=True, kw_only=True)
+class _AuditedSync(Sync):
+    """Each round takes up a newly promoted model, and leaves a record."""
+
+    parts: Parts
+
+    async def run_round(self, now: datetime) -> Round:
+        try:
+            await self.parts.follow_model()
+        except UnavailableError as error:
+            structlog.get_logger().error("part_down", part="chosen_model", reason=error.reason)
+        result = await super().run_round(now)
+        outcome = next((error.reason for error in result.failures.values()), "OK")
+        await asyncio.to_thread(self.parts.shared(Auditor).record_command, self.tenant, "Sync", outcome)
+        return result
 
 
 @asynccontextmanager
@@ -40,19 +59,18 @@ async def open_sync(parts: Parts) -> AsyncIterator[Sync]:
                 backlog_after=timedelta(minutes=settings.backlog_minutes),
             )
         writer = PriorityWriter(connector.client) if settings.write else None
-        yield Sync(connector, parts.triage, alerts, writer, settings.tenant)
+        yield _AuditedSync(connector, parts.triage, alerts, writer, settings.tenant, parts=parts)
 
 
 class SyncReporter:
     """Metrics and one log line a round: counts and reason codes only."""
 
     def __init__(self, metrics: Metrics) -> None:
-        def gauge(name: str, meaning: str) -> Gauge:
-            return Gauge(name, meaning, namespace="inbox_triage", registry=metrics.registry)
-
         self._metrics = metrics
-        self._last_success = gauge("sync_last_success_timestamp_seconds", "When the inbox was last pulled and sorted.")
-        self._pending = gauge("alerts_pending", "Alerts not yet delivered.")
+        self._last_success = metrics.gauge(
+            "sync_last_success_timestamp_seconds", "When the inbox was last pulled and sorted."
+        )
+        self._pending = metrics.gauge("alerts_pending", "Alerts not yet delivered.")
         self._delivered = metrics.counter("alerts_delivered", "Alerts that the webhook accepted.")
         self._undelivered = metrics.counter("alert_failures", "Deliveries that failed, and will be tried again.")
         self._failures = metrics.counter("sync_failures", "Rounds in which a stage failed.", "stage")
