@@ -92,7 +92,7 @@ async def test_a_thread_is_explained_as_its_worst_message():
     )
     weights = {source.text: source.weight for source in explanation.sentences}
     # "Thanks" cannot water down the message before it, so it counts only where that one is left out.
-    assert weights["It is swollen."] > 2 and weights["Thanks."] == pytest.approx(-0.25)
+    assert weights["Patient: It is swollen."] > 2 and weights["Thanks."] == pytest.approx(-0.25)
 
 
 async def test_red_flags_staff_and_waiting_are_causes_of_their_own():
@@ -133,7 +133,7 @@ async def test_with_no_model_the_other_causes_remain():
         (message("See it.", unreadable=(ReviewReason.ATTACHMENT,)), message("It is swollen."), Decider.NEEDS_REVIEW),
         (message("It is itchy.", hours=MONTH), message("It is swollen."), Decider.OVERDUE),
         (message("It is swollen."), message("It is itchy."), Decider.URGENCY),
-        (message("It is fine.", hours=90), message("It is itchy."), Decider.AGING),
+        (message("It is fine.", hours=60), message("It is itchy."), Decider.AGING),
         (message("It is fine."), message("It is well."), Decider.ARRIVAL),
     ],
 )

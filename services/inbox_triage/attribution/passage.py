@@ -54,7 +54,7 @@ class Passage:
         """The cases that a sort would score if only these parts had been written."""
         chart = self._chart(kept[len(self.sentences) :])
         spans = list(compress(self.sentences, kept))
-        alone = [[span for span in spans if start <= span.start < end] for start, end in self.messages]
+        alone = [[Span(max(a, start), b) for a, b in spans if start < b <= end] for start, end in self.messages]
         return list(dict.fromkeys(Case(self._text(each), chart) for each in [spans, *filter(None, alone)]))
 
     @property
