@@ -102,6 +102,7 @@ def _templates(parts: Parts) -> Environment:
         age_and_sex=wording.age_and_sex,
         content=wording.content,
         ehr_link=partial(wording.ehr_link, template=settings.portal.ehr_url),
+        excerpt=wording.excerpt,
         fault=wording.fault,
         fingerprint=fingerprint,
         moment=partial(wording.moment, zone=settings.clock.zone),

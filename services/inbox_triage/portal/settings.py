@@ -17,6 +17,7 @@ class PortalSettings(BaseModel):
     source: str = Field("", description="The file's name in marks, like `source` in a SortInbox request.")
     tenant: str | None = Field(None, description="Whose inbox it is. Unset: the sync settings' tenant.")
     as_of: datetime | None = Field(None, description="Stops the clock at this time, to look at an old export.")
+    file_stale_minutes: float = Field(60, gt=0, description="The portal warns of a file that is older.")
     refresh_seconds: float = Field(10, gt=0, le=600)
     ehr_url: str = Field("", description="Opens a thread in the EHR. It may hold {patient}, {thread} and {message}.")
 

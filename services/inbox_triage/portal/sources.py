@@ -14,10 +14,11 @@ from inbox_triage.triage.intake import ReadOptions, read_intake
 
 
 class Source(Protocol):
-    """`pull` raises a TriageError when the messages cannot be had."""
+    """`pull` raises a TriageError when the messages cannot be had. `saved` is when a file was last written."""
 
     name: str
     every_seconds: float
+    saved: datetime | None
 
     async def pull(self, as_of: datetime) -> Intake: ...
 
@@ -29,6 +30,7 @@ class FileSource:
 
     def __init__(self, file: Path, options: ReadOptions, every_seconds: float) -> None:
         self.name, self.every_seconds = file.name, every_seconds
+        self.saved: datetime | None = None
         self._file = file
         self._options = options
         self._version: object = None
@@ -39,6 +41,7 @@ class FileSource:
         if (version := (hash(data), as_of.date())) != self._version:
             self._intake = await asyncio.to_thread(read_intake, [data], as_of, self._options)
             self._version = version
+        self.saved = datetime.fromtimestamp(self._file.stat().st_mtime, UTC)
         return self._intake
 
     async def aclose(self) -> None:
@@ -56,6 +59,7 @@ class SampleSource(FileSource):
 
     async def pull(self, as_of: datetime) -> Intake:
         intake = await super().pull(self._written_for)
+        self.saved = None
         work = [replace(task, completed=self._later(task.completed)) for task in intake.work]
         return replace(intake, messages=list(map(self._moved, intake.messages)), work=work)
 
@@ -69,6 +73,8 @@ class SampleSource(FileSource):
 
 
 class EhrSource(Connector):
+    saved: datetime | None = None
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings.sync, zone=settings.clock.zone)
         self.name, self.every_seconds = "From the EHR", settings.sync.interval_seconds

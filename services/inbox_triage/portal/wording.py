@@ -8,7 +8,8 @@ from urllib.parse import quote
 from inbox_triage.inbox.display import one_line
 from inbox_triage.inbox.marks import fingerprint
 from inbox_triage.inbox.records import Chart, ReviewReason, Thread
-from inbox_triage.urgency.case import Case
+from inbox_triage.triage.items import Item
+from inbox_triage.urgency.case import MAX_TEXT_CHARS, describe_age
 
 REVIEW_REASONS = {
     ReviewReason.NO_TEXT: "no words to read",
@@ -19,6 +20,7 @@ REVIEW_REASONS = {
     ReviewReason.UNSUPPORTED_LANGUAGE: "in another language",
     ReviewReason.NO_MODEL: "the model is down",
 }
+_EXCERPT_CHARS, _SHORTEST_CONTEXT = 140, 20
 _FAULTS = {
     "STORE": "The database is down, so claims, overrides and handled marks are not shown and cannot be saved.",
     "TRITON": "The model server is down, so the built-in copy of the model is sorting.",
@@ -36,7 +38,22 @@ def patient(thread: Thread) -> str:
 
 
 def age_and_sex(chart: Chart) -> str:
-    return "".join(Case("", Chart(chart.age_years, chart.sex)).chart_lines)
+    years = chart.age_years
+    age = f"{int(years)} y" if years and years >= 2 else describe_age(years).removesuffix(" old")
+    return ", ".join(filter(None, (age, chart.sex)))
+
+
+def excerpt(item: Item, deciding_sentence: str | None) -> tuple[str, str, str]:
+    """The deciding sentence, between what comes before and after it: alone, that of a routine message says little."""
+    text = one_line(" ".join(message.text[:MAX_TEXT_CHARS] for message in item.thread.open))
+    if not (sentence := one_line(deciding_sentence or "")):
+        return "", one_line(text, _EXCERPT_CHARS) or "(no text)", ""
+    before, found, after = text.partition(sentence)
+    room = _EXCERPT_CHARS - len(sentence)
+    if item.assessment.level.is_emergency or not found or room < _SHORTEST_CONTEXT:
+        return "", one_line(sentence, 2 * _EXCERPT_CHARS), ""
+    before = one_line(before, room)
+    return before, sentence, one_line(after, room - len(before)) if room - len(before) >= _SHORTEST_CONTEXT else ""
 
 
 def moment(time: datetime, zone: tzinfo) -> str:

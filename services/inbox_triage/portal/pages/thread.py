@@ -26,7 +26,10 @@ pages = Pages()
 @pages("ReadThread", "GET /threads/{ref}", Role.CLINICIAN)
 async def read(visit: Visit) -> Response:
     """The page paints without its explanation, then asks for itself again with `why`."""
-    item, before, after = await _find(visit)
+    try:
+        item, before, after = await _find(visit)
+    except NotFoundError:
+        return await _wherever_it_is(visit, otherwise=go_to("/", gone=1))
     key, tenant, reasons = _audited(visit, item.thread), visit.caller.tenant, visit.parts.shared(explainer)
     explanation: Explanation | None = None
     contrast: Contrast | None = None
@@ -71,7 +74,10 @@ async def release(visit: Visit) -> Response:
 @pages("HandleInPortal", "POST /threads/{ref}/handle", Role.CLINICIAN)
 async def handle(visit: Visit) -> Response:
     """If the patient wrote again meanwhile, the nurse is brought back to read that."""
-    key, seen = await _key(visit), visit.given.getlist("seen")
+    try:
+        key, seen = await _key(visit), visit.given.getlist("seen")
+    except NotFoundError:
+        return await _wherever_it_is(visit, otherwise=go_to("/", gone=1))
     await asyncio.to_thread(Marking(visit.parts.marks).handle, visit.caller, key, seen)
     return await _back_to_thread(visit, done="partly", otherwise=go_to("/", handled=visit.path("ref")))
 
@@ -129,6 +135,10 @@ def _audited(visit: Visit, thread: Thread) -> ThreadKey:
 async def _back_to_thread(visit: Visit, done: str = "", otherwise: Response | None = None) -> Response:
     assert visit.desk
     await visit.desk.sort()
+    return await _wherever_it_is(visit, done, otherwise)
+
+
+async def _wherever_it_is(visit: Visit, done: str = "", otherwise: Response | None = None) -> Response:
     snapshot, name = await visit.snapshot(), visit.path("ref")
     if name in snapshot.follow_up and (visit.text("follow_up") or name not in snapshot.waiting):
         return go_to(f"/threads/{name}", follow_up=1, done=done)

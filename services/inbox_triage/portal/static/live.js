@@ -66,21 +66,27 @@ function toast(kind, shown) {
   return alerts.appendChild(made);
 }
 
-// What this tab has already shown outlasts a change of page. It is a list of hashes.
+// An announcement follows the nurse from page to page until it is opened or dismissed. Only hashes are kept.
 function announce(emergencies) {
+  const acknowledge = (some) => sessionStorage.setItem("emergencies", JSON.stringify(some.map((each) => each.sign)));
   const known = JSON.parse(sessionStorage.getItem("emergencies"));
-  const fresh = emergencies.filter((each) => known && !known.includes(each.sign) && each.ref !== thread?.dataset.ref);
-  sessionStorage.setItem("emergencies", JSON.stringify(emergencies.map((each) => each.sign)));
+  const isOpen = (each) => each.ref === thread?.dataset.ref;
+  const fresh = emergencies.filter((each) => known && !known.includes(each.sign) && !isOpen(each));
+  acknowledge(emergencies.filter((each) => !fresh.includes(each)));
   document.title = emergencies.length ? `(${emergencies.length}) ${title}` : title;
-  if (!fresh.length) return;
+
+  const signs = fresh.map((each) => each.sign).join();
+  if (alerts.querySelector(".emergency")?.dataset.signs === signs) return;
   toast("new-emergency", false);
-  const made = toast("new-emergency", true);
-  const one = fresh.length === 1;
+  if (!fresh.length) return;
+  const [made, one] = [toast("new-emergency", true), fresh.length === 1];
+  made.dataset.signs = signs;
   made.querySelector("strong").textContent = one ? `New emergency: ${fresh[0].level}` : `${fresh.length} new emergencies`;
   made.querySelector("a").href = one ? `/threads/${fresh[0].ref}` : "/?show=emergencies";
+  made.addEventListener("click", ({ target }) => target.closest("a, button") && acknowledge(emergencies));
 }
 
-async function watch() {
+async function watch(first = false) {
   try {
     const { ref = "", followUp = "", state } = thread?.dataset ?? {};
     const pulse = await (await get(`/pulse?${new URLSearchParams({ ref, follow_up: followUp })}`)).json();
@@ -88,7 +94,7 @@ async function watch() {
     if (document.querySelector("[data-starting]")) location.reload();
     toast("changed", thread && pulse.thread !== state);
     toast("stale", pulse.stale && !filters);
-    if (filters) await refreshInbox(true);
+    if (filters && !first) await refreshInbox(true);
     toast("offline", false);
   } catch {
     toast("offline", true);
@@ -112,27 +118,28 @@ async function explain() {
 
 // The view is kept for the way back from a thread. The search is not: it may be a patient's name.
 function startFilters() {
+  byId(location.hash.slice(1))?.querySelector("a.row")?.focus();
   const kept = new URLSearchParams(sessionStorage.getItem("filters") ?? "");
-  const apply = () => {
+  const apply = (byItself) => {
     const chosen = new URLSearchParams(new FormData(filters));
     chosen.delete("search");
     sessionStorage.setItem("filters", chosen);
     history.replaceState(null, "", `/?${chosen}`);
-    refreshInbox(false).catch(() => toast("offline", true));
+    refreshInbox(byItself).catch(() => toast("offline", true));
   };
   if (kept.size && !new URLSearchParams(location.search).has("show")) {
     for (const [name, value] of kept) filters.elements[name].value = value;
     filters.elements.pool.selectedIndex = Math.max(0, filters.elements.pool.selectedIndex);
-    apply();
+    apply(true);
   }
   let pause;
   filters.addEventListener("input", () => {
     clearTimeout(pause);
-    pause = setTimeout(apply, 120);
+    pause = setTimeout(apply, 120, false);
   });
   filters.addEventListener("submit", (event) => event.preventDefault());
 }
 
 if (filters) startFilters();
 if (byId("working")) explain();
-if (seconds) setTimeout(watch, document.querySelector("[data-starting]") ? 2000 : 0);
+if (seconds) setTimeout(watch, document.querySelector("[data-starting]") ? 2000 : 0, true);
