@@ -2,21 +2,24 @@
 import asyncio
 import json
 import shutil
+import time
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
 import grpc
 import httpx
 import msgspec
+import psutil
 import pytest
 from tests.server.secured import REFILL, SORT, bearer, eventually, keys, reason, running  # noqa: F401
+from tests.triton import Triton, triton  # noqa: F401
 
 from inbox_triage.arena.registry import REPORT_FILE, Registry, TuningReport
 from inbox_triage.inbox.caller import Role
 from inbox_triage.server.admission import MAX_MESSAGES
 from inbox_triage.store.settings import StoreSettings
 from inbox_triage.urgency.comparator import ScoringComparator
-from inbox_triage.urgency.model import BUNDLED_MODEL, Calibration, ModelFolder
+from inbox_triage.urgency.model import BUNDLED_MODEL, ENCODER, Calibration, ModelFolder
 from inbox_triage_client import AsyncTriageClient, PlainMessage, ServiceError, SortInboxRequest
 
 ONE = SortInboxRequest(messages=[PlainMessage(text="Thank you.")])
@@ -175,3 +178,20 @@ async def test_a_broken_new_model_never_serves(tmp_path):
         await eventually(lambda: server.metric("part_up", part="chosen_model") == 0)
         answer = (await server.web.post(SORT, json=REFILL)).json()
     assert (answer["modelVersion"], answer["degraded"]) == (ModelFolder().version, False)
+
+
+async def test_calls_are_shared_between_tritons_and_go_round_a_frozen_one(triton):
+    with Triton() as other:
+        both = {"address": f"ipv4:{triton.address},{other.address}", "tls": False, "timeout_seconds": 3}
+        async with running(triton=both) as server:
+
+            async def four_normal_sorts():
+                inboxes = [{"messages": [{"text": f"Refill {time.time_ns()}."}]} for _ in range(4)]
+                return not any([(await server.web.post(SORT, json=inbox)).json()["degraded"] for inbox in inboxes])
+
+            before = [each.statistics(ENCODER)["inference_count"] for each in (triton, other)]
+            await eventually(four_normal_sorts)
+            after = [each.statistics(ENCODER)["inference_count"] for each in (triton, other)]
+            assert after[0] > before[0] and after[1] > before[1]
+            psutil.Process(other.process.pid).suspend()
+            await eventually(four_normal_sorts)

@@ -80,7 +80,8 @@ class TritonLink:
     def __init__(self, settings: TritonSettings, probe: Callable[[], Awaitable[object]]) -> None:
         self._settings = settings
         self._probe = probe
-        self._channel: _Channel | None = None
+        # One a model: on a shared channel, calls that alternate would send every encoding to the same replica.
+        self._channels: dict[str, _Channel] = {}
         self._fault: UnavailableError | None = None
         self._chores: set[asyncio.Task[None]] = set()
 
@@ -91,14 +92,15 @@ class TritonLink:
             InferInput(name, array.shape, np_to_triton_dtype(array.dtype)).set_data_from_numpy(array)
             for name, array in arrays.items()
         ]
-        channel = self._channel = self._channel or _Channel(self._settings)
+        channel = self._channels[model] = self._channels.get(model) or _Channel(self._settings)
         try:
             async with asyncio.timeout(self._settings.timeout_seconds):
                 return await channel.infer(model, inputs, priority)
         except TimeoutError:
-            if channel is self._channel:  # A frozen replica never joins a new channel, so the others take over.
-                self._channel = None
-                self._start(channel.retire())
+            # A frozen replica never joins a new channel, so the others take over.
+            if channel is self._channels.get(model):
+                for name in list(self._channels):
+                    self._start(self._channels.pop(name).retire())
             raise self.trip("TRITON_TIMEOUT", "Triton did not answer in time.") from None
         except InferenceServerException as error:
             # Only the status: the text of an error from the model may quote a message.
@@ -114,8 +116,8 @@ class TritonLink:
         for chore in self._chores:
             chore.cancel()
         await asyncio.gather(*self._chores, return_exceptions=True)
-        if self._channel:
-            await self._channel.close()
+        for channel in self._channels.values():
+            await channel.close()
 
     async def _recover(self) -> None:
         _probing.set(True)
