@@ -1,6 +1,7 @@
 """Medical exams for a candidate language model, through lm-evaluation-harness (the exams extra)."""
 
 import asyncio
+import logging
 from collections import Counter, defaultdict
 from contextlib import aclosing
 from importlib.resources import files
@@ -31,6 +32,7 @@ def run_exams(
     if limit is not None and limit < 1:
         raise InvalidInputError("INVALID_LIMIT", "The limit must be at least 1.")
     wanted: dict[str, Questions | None] = {**read_exams(data)} if data else dict.fromkeys(EXAMS)
+    logging.getLogger("lm_eval").setLevel(logging.ERROR)  # Its warnings are about flags of its own command.
     folders = [Path(str(files("lm_eval") / "tasks" / name.lower())) for name in EXAMS.values()]
     manager = TaskManager(include_path=folders, include_defaults=False)
     tasks = {name: _load_task(manager, name, questions) for name, questions in wanted.items()}

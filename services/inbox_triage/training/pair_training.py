@@ -81,7 +81,7 @@ def lesson_loss(logits: torch.Tensor, *, reward: bool) -> torch.Tensor:
 
 
 def _make_room(folder: PairFolder) -> None:
-    if folder.files.exists():
+    if folder.manifest.exists():
         raise ConflictError("MODEL_EXISTS", f"{folder.path} already holds a pair model; choose another folder.")
     try:
         folder.path.mkdir(parents=True, exist_ok=True)

@@ -31,9 +31,13 @@ class PairFolder:
         """An ordinary transformers folder, which vLLM can serve too."""
         return self.files / "weights"
 
+    @property
+    def manifest(self) -> Path:
+        return self.files / "manifest.json"
+
     def read_manifest(self) -> PairManifest:
         try:
-            return msgspec.json.decode((self.files / "manifest.json").read_bytes(), type=PairManifest)
+            return msgspec.json.decode(self.manifest.read_bytes(), type=PairManifest)
         except (OSError, msgspec.DecodeError):
             raise InvalidInputError("NO_PAIR_MODEL", "The pair model's folder has no readable manifest.") from None
 
@@ -47,4 +51,4 @@ class PairFolder:
             with file.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
         manifest = msgspec.json.encode(PairManifest(objective, base, digest.hexdigest()[:12]))
-        (self.files / "manifest.json").write_bytes(msgspec.json.format(manifest) + b"\n")
+        self.manifest.write_bytes(msgspec.json.format(manifest) + b"\n")
