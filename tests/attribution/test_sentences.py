@@ -38,7 +38,11 @@ def test_text_without_punctuation_is_cut_between_words():
     assert max(map(len, pieces)) <= LONGEST_SENTENCE
 
 
-@given(st.lists(st.text("aZ9 .!?:,'\t\0\u2028。痛\u0301", max_size=30) | st.sampled_from([". ", "\n\n", '"', "?! ", "é😀", "x" * 300, "\r", "(a. B)"])))
+LETTERS = st.text("aZ9 .!?:,'\t\0\u2028。痛\u0301", max_size=30)
+BREAKS = st.sampled_from([". ", "\n\n", '"', "?! ", "é😀", "x" * 300, "\r", "(a. B)"])
+
+
+@given(st.lists(LETTERS | BREAKS))
 def test_every_letter_is_in_exactly_one_sentence(pieces):
     text = "".join(pieces)
     spans = sentence_spans(text)

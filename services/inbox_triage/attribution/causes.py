@@ -10,9 +10,9 @@ from inbox_triage.triage.assess import REVIEW_LEVEL
 from inbox_triage.triage.items import Assessment, Item
 from inbox_triage.triage.order import band
 from inbox_triage.urgency.boilerplate import blank_boilerplate
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 from inbox_triage.urgency.red_flags import MAX_SCANNED_CHARS, RedFlag
 
-POINTS_PER_LOG_ODDS = 12
 _NOTICEABLE, _LARGE = 1 / POINTS_PER_LOG_ODDS, 3 / POINTS_PER_LOG_ODDS
 
 

@@ -6,12 +6,12 @@ from itertools import islice
 import numpy as np
 
 from inbox_triage.attribution.ablation import Masks, Vector
-from inbox_triage.attribution.causes import POINTS_PER_LOG_ODDS
 from inbox_triage.attribution.passage import Passage
 from inbox_triage.triage.items import Assessment
 from inbox_triage.urgency.cache import ContentCache, content_key
 from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.comparator import Comparator
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 from inbox_triage.urgency.runtime import Job
 from inbox_triage.urgency.scorer import Scorer
 
@@ -29,7 +29,7 @@ class ScoreJudge:
         self._job = Job(tenant, background=True)
 
     async def __call__(self, masks: Masks) -> Vector:
-        return np.array([raw for raw, _ in await self._worst_cases(masks)]) / POINTS_PER_LOG_ODDS
+        return np.array([raw / POINTS_PER_LOG_ODDS for raw, _ in await self._worst_cases(masks)])
 
     async def _worst_cases(self, masks: Masks) -> list[tuple[float, Case]]:
         """A thread is as urgent as its worst case, here as in a sort."""
@@ -57,4 +57,5 @@ class ScoreJudge:
             self.faults.update(pair.faults)
             chances.append(float(pair.matrix[0, 1]))
         clipped = np.clip(chances, 1 - _SUREST, _SUREST)
-        return np.log(clipped / (1 - clipped))
+        log_odds: Vector = np.log(clipped / (1 - clipped))
+        return log_odds

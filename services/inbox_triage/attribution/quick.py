@@ -56,7 +56,8 @@ class _Guess:
         alone = self.alone[: self.sentences]
         shares = self.lengths[: self.sentences] ** by_length * np.exp(pull * (alone - self.alone.max()))
         total = said @ shares
-        return np.divide(said @ (shares * alone), total, out=np.full(len(said), self.empty), where=total > 0)
+        mean: Vector = np.divide(said @ (shares * alone), total, out=np.full(len(said), self.empty), where=total > 0)
+        return mean
 
 
 async def quick(ask: Ask, lengths: Vector, sentences: int, keep: Vector) -> Weights:

@@ -35,11 +35,11 @@ def explain(
     from inbox_triage.cli.explain_output import print_explanation
     from inbox_triage.cli.output import print_json
     from inbox_triage.server.settings import load_settings
-    from inbox_triage_client.v1.attribution_pb2 import ExplainRequest
+    from inbox_triage_client.v1.attribution_pb2 import AttributionMethod, ExplainRequest
 
     settings = load_settings(**options.model_flags(model, triton, comparator, tournament))
     inbox = options.inbox_request(files, as_of, profile, zone, settings)
-    chosen = f"ATTRIBUTION_METHOD_{(method or 'unspecified').upper()}"
+    chosen = AttributionMethod.Value(f"ATTRIBUTION_METHOD_{(method or 'unspecified').upper()}")
     request = ExplainRequest(inbox=inbox, id=wanted, against=against, method=chosen)
     response = _ask_server(server, request) if server else asyncio.run(_explain_here(settings, request))
     (print_json if output == "json" else print_explanation)(response)

@@ -4,10 +4,10 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from inbox_triage.attribution.causes import POINTS_PER_LOG_ODDS
 from inbox_triage.cli.output import console
 from inbox_triage.inbox.display import one_line
 from inbox_triage.inbox.records import Level
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 from inbox_triage_client.v1 import attribution_pb2 as pb
 
 _RAISES = {pb.RELEVANCE_HIGH: "bold white on red", pb.RELEVANCE_LOW: "red"}

@@ -23,7 +23,7 @@ def contrast_response(inbox: SortedInbox, item: Item, rival: Item, contrast: Con
     own, other = (contrast.below, contrast.above) if contrast.swapped else (contrast.above, contrast.below)
     against = pb.Contrast(
         above_id=(rival if contrast.swapped else item).thread.id,
-        decider=f"DECIDER_{contrast.decider.name}",
+        decider=pb.Decider.Value(f"DECIDER_{contrast.decider.name}"),
         summary=contrast.summary,
         **_explained(inbox, rival, other),
     )
@@ -49,10 +49,10 @@ def _response(inbox: SortedInbox, fields: dict[str, Any], faults: Iterable[str])
 def _explained(inbox: SortedInbox, item: Item, explanation: Explanation) -> dict[str, Any]:
     sources = [
         pb.Source(
-            kind=f"SOURCE_KIND_{source.kind.name}",
+            kind=pb.SourceKind.Value(f"SOURCE_KIND_{source.kind.name}"),
             text=source.text,
             weight=source.weight,
-            label=f"RELEVANCE_{source.label.name}",
+            label=pb.Relevance.Value(f"RELEVANCE_{source.label.name}"),
             start=source.start,
             end=source.end,
             reference=source.reference,
