@@ -18,7 +18,6 @@ from typing import NamedTuple
 
 import httpx
 import pytest
-
 from tests.programs import free_port, missing
 
 HUB_ID = "HuggingFaceTB/SmolLM2-135M-Instruct"

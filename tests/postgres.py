@@ -1,7 +1,7 @@
 """A real, throw-away PostgreSQL on loopback (Debian's `postgresql` package).
 
-A test module, or a conftest.py, imports the fixtures `postgres` and `store_settings`. The second runs a test on an empty
-SQLite database and on an empty PostgreSQL one.
+A test module, or a conftest.py, imports the fixtures `postgres` and `store_settings`. The second runs a test on an
+empty SQLite database and on an empty PostgreSQL one.
 """
 
 import atexit
@@ -14,9 +14,9 @@ import uuid
 from pathlib import Path
 
 import pytest
+from tests.programs import free_port, missing
 
 from inbox_triage.store.settings import StoreSettings
-from tests.programs import free_port, missing
 
 
 class Postgres:

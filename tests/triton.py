@@ -12,7 +12,6 @@ from pathlib import Path
 
 import httpx
 import pytest
-
 from tests.programs import free_port, missing
 
 ROOT = Path(__file__).parents[1]

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import psutil
+from tests.helpers import PROGRAM
 
 from inbox_triage.urgency.labelled import Labelled, read_labelled
-from tests.helpers import PROGRAM
 
 
 class Service(NamedTuple):

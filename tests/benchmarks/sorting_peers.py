@@ -16,6 +16,8 @@ import numpy as np
 import onnxruntime
 import torch
 from sentence_transformers import SentenceTransformer
+from tests.benchmarks.measuring import forum_test_half, print_head, print_race, side_by_side
+from tests.helpers import AS_OF, run
 from transformers import PreTrainedTokenizerFast
 
 from inbox_triage.evaluation.metrics import pair_accuracy
@@ -26,8 +28,6 @@ from inbox_triage.training.export import load
 from inbox_triage.urgency.model import ModelFolder
 from inbox_triage.urgency.runner import Windower
 from inbox_triage.urgency.runtime import Job
-from tests.benchmarks.measuring import forum_test_half, print_head, print_race, side_by_side
-from tests.helpers import AS_OF, run
 
 PROMPTS, SAMPLED_PROMPTS = 870, 24
 

@@ -8,13 +8,13 @@ from itertools import count
 
 import httpx
 import numpy as np
+from tests.benchmarks.measuring import forum_test_half, print_head, print_row, service, side_by_side
+from tests.triton import Triton
 
 from inbox_triage.urgency.model import ModelFolder
 from inbox_triage.urgency.runner import Encoder
 from inbox_triage.urgency.settings import ModelSettings
 from inbox_triage_client import SortInboxRequest, TriageClient
-from tests.benchmarks.measuring import forum_test_half, print_head, print_row, service, side_by_side
-from tests.triton import Triton
 
 NO_CACHE = {"model__cache_entries": 1}
 WEB = httpx.Client(timeout=600)

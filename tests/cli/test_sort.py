@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
+from tests.helpers import run
 
 from inbox_triage.cli.options import SAMPLE_AS_OF, SAMPLE_INBOX
-from tests.helpers import run
 
 
 @pytest.fixture
@@ -63,6 +63,7 @@ def test_due_times_are_configurable_and_a_misspelt_setting_is_an_error(inbox, mo
 def test_sorting_and_serving_import_neither_torch_nor_transformers(inbox):
     script = (
         "import sys, inbox_triage.server.app; from inbox_triage.cli.main import app; "
-        f"app(['sort', {str(inbox)!r}], standalone_mode=False); sys.exit(len({{'torch', 'transformers'}} & set(sys.modules)))"
+        f"app(['sort', {str(inbox)!r}], standalone_mode=False); "
+        "sys.exit(len({'torch', 'transformers'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=False).returncode == 0

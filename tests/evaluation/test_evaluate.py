@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from tests.helpers import run
 from transformers import BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast
 
 from inbox_triage.evaluation import metrics
@@ -10,7 +11,6 @@ from inbox_triage.evaluation.fairness import make_swaps
 from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.labelled import Example
 from inbox_triage.urgency.model import ModelFolder
-from tests.helpers import run
 
 
 def test_pair_accuracy_counts_a_tie_as_a_half():

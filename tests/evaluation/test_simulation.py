@@ -2,13 +2,13 @@ import json
 
 import numpy as np
 import pytest
+from tests.helpers import run
 
 from inbox_triage.evaluation.clinic import Clinic, Traffic
 from inbox_triage.evaluation.simulation import policies, replay
 from inbox_triage.inbox.records import Level
 from inbox_triage.triage.clock import ClockSettings
 from inbox_triage.triage.order import AgingSettings
-from tests.helpers import run
 
 ALWAYS_OPEN = Clinic(staff=1, opens=0, closes=24, open_days=7)
 

@@ -2,12 +2,12 @@ import asyncio
 import shutil
 
 import pytest
-
-from inbox_triage.urgency.model import BUNDLED_MODEL, ENCODER, PAIR_HEAD, ModelFolder
-from inbox_triage_client import AsyncTriageClient, PlainMessage, SortInboxRequest
 from tests.helpers import sample_request
 from tests.programs import free_port
 from tests.triton import triton  # noqa: F401
+
+from inbox_triage.urgency.model import BUNDLED_MODEL, ENCODER, PAIR_HEAD, ModelFolder
+from inbox_triage_client import AsyncTriageClient, PlainMessage, SortInboxRequest
 
 pytestmark = pytest.mark.usefixtures("triton")
 

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from tests.helpers import run
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from inbox_triage.inbox.errors import InvalidInputError
@@ -16,7 +17,6 @@ from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.labelled import Example, Labelled, Pair
 from inbox_triage.urgency.model import ModelFolder
 from inbox_triage.urgency.runner import TOKENIZER_FILE, Encoder, Windower
-from tests.helpers import run
 
 LEVELS = {"purple": 1, "green": 4, "yellow": 6}
 

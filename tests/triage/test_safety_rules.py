@@ -9,6 +9,8 @@ from itertools import combinations, pairwise
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tests.helpers import AS_OF
+from tests.programs import free_port
 
 from inbox_triage.inbox.marks import Mark, MarkKind, fingerprint
 from inbox_triage.inbox.records import Chart, ChartFact, Intake, Level, Message, ReviewReason, Sender
@@ -17,8 +19,6 @@ from inbox_triage.server.parts import Parts
 from inbox_triage.server.settings import load_settings
 from inbox_triage.urgency.case import MAX_TEXT_CHARS
 from inbox_triage.urgency.runtime import Job
-from tests.helpers import AS_OF
-from tests.programs import free_port
 
 STROKE = "His face is drooping and his speech is slurred."
 FORM = "Please send my form to the school."
@@ -116,7 +116,7 @@ def test_what_cannot_be_read_needs_review_and_is_never_harmless(triage, inbox):
 
 
 @pytest.mark.parametrize(
-    "text", ["我胸口很痛", "Hello doctor, у меня болит сердце", "???", "ok" + " " * MAX_TEXT_CHARS + "ok"], ids=len
+    "text", ["我胸口很痛", "Hello doctor, болит сердце", "???", "ok" + " " * MAX_TEXT_CHARS + "ok"], ids=len
 )
 def test_other_scripts_bare_marks_and_endless_text_need_review(triage, text):
     assert only(triage, Message("a", text)).needs_review

@@ -37,6 +37,7 @@ def leaderboard(
 
     from inbox_triage.arena.selection import rank_file
     from inbox_triage.cli import arena_output
+    from inbox_triage.cli.output import print_json
     from inbox_triage.inbox.documents import read_file
     from inbox_triage.inbox.times import parse_time
     from inbox_triage.server import arena_messages as convert
@@ -61,7 +62,7 @@ def leaderboard(
 
         board = arena_calls.call("GetLeaderboard", request, server, tenant)
     if output is Format.JSON:
-        arena_output.print_json(board)
+        print_json(board)
     else:
         arena_output.print_leaderboard(board, head_to_head=head_to_head)
 

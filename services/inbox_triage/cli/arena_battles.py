@@ -27,6 +27,7 @@ def battle(
 ) -> None:
     """Start a blind battle of two messages, two orders of an inbox, or two language models' answers."""
     from inbox_triage.cli import arena_calls, arena_output
+    from inbox_triage.cli.output import print_json
     from inbox_triage_client.v1.arena_pb2 import BattleKind, CreateBattleRequest
 
     request = CreateBattleRequest(kind=BattleKind.Value(kind.proto), voter_id=voter)
@@ -34,7 +35,7 @@ def battle(
         request.question = " ".join(inputs)
     else:
         request.messages.extend(arena_calls.patient_messages([Path(name) for name in inputs], profile))
-    show = arena_output.print_json if output is Format.JSON else arena_output.print_battle
+    show = print_json if output is Format.JSON else arena_output.print_battle
     show(arena_calls.call("CreateBattle", request, server, tenant).battle)
 
 
@@ -48,10 +49,11 @@ def ask(
 ) -> None:
     """Put a further question to the two language models of a battle."""
     from inbox_triage.cli import arena_calls, arena_output
+    from inbox_triage.cli.output import print_json
     from inbox_triage_client.v1.arena_pb2 import ContinueBattleRequest
 
     request = ContinueBattleRequest(battle_id=battle_id, question=question)
-    show = arena_output.print_json if output is Format.JSON else arena_output.print_battle
+    show = print_json if output is Format.JSON else arena_output.print_battle
     show(arena_calls.call("ContinueBattle", request, server, tenant).battle)
 
 

@@ -4,29 +4,21 @@ import sys
 from collections.abc import Iterable, Sequence
 
 import msgspec
-from google.protobuf.message import Message
 from rich import box
-from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
 from inbox_triage.arena.records import Problem
 from inbox_triage.arena.registry import TuningReport
+from inbox_triage.cli.output import console
 from inbox_triage.inbox.display import one_line
-from inbox_triage.server.json_form import to_json
 from inbox_triage_client.v1 import arena_pb2 as pb
 
-_PIPED_WIDTH = 140
 _QUESTIONS = {
     pb.BATTLE_KIND_MESSAGES: "Which message is more urgent?",
     pb.BATTLE_KIND_INBOXES: "Which order is better?",
     pb.BATTLE_KIND_ANSWERS: "Which answered better?",
 }
-
-
-def print_json(value: Message | TuningReport) -> None:
-    data = to_json(value) if isinstance(value, Message) else msgspec.json.encode(value)
-    sys.stdout.buffer.write(msgspec.json.format(data) + b"\n")
 
 
 def print_problems(problems: Iterable[Problem]) -> None:
@@ -150,4 +142,4 @@ def _print_table(
     for row in rows:
         table.add_row(*(Text("\n".join(map(one_line, cell.splitlines()))) for cell in row))
     if rows:
-        Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(table, "")
+        console().print(table, "")

@@ -45,10 +45,11 @@ def show(
 ) -> None:
     """Print the sample, without anyone's grades."""
     from inbox_triage.cli import arena_calls, arena_output
+    from inbox_triage.cli.output import print_json
     from inbox_triage_client.v1.arena_pb2 import GetSafetyReviewRequest
 
     review = arena_calls.call("GetSafetyReview", GetSafetyReviewRequest(review_id=review_id), server, tenant).review
-    (arena_output.print_json if output is Format.JSON else arena_output.print_review)(review)
+    (print_json if output is Format.JSON else arena_output.print_review)(review)
 
 
 @app.command()
@@ -78,7 +79,8 @@ def report(
 ) -> None:
     """Print progress, agreement and every dangerous grade."""
     from inbox_triage.cli import arena_calls, arena_output
+    from inbox_triage.cli.output import print_json
     from inbox_triage_client.v1.arena_pb2 import GetSafetyReportRequest
 
     found = arena_calls.call("GetSafetyReport", GetSafetyReportRequest(review_id=review_id), server, tenant)
-    (arena_output.print_json if output is Format.JSON else arena_output.print_safety_report)(found)
+    (print_json if output is Format.JSON else arena_output.print_safety_report)(found)

@@ -30,6 +30,7 @@ def tune(
     """Tune a model on the site's votes and overrides, and compare it with the one that serves."""
     from inbox_triage.arena.lessons import gather_lessons
     from inbox_triage.cli import arena_output
+    from inbox_triage.cli.output import print_json
 
     with options.needs_extra("train"):
         from inbox_triage.training import site
@@ -37,7 +38,7 @@ def tune(
 
     registry, db = _open()
     report = site.tune(registry, name, tenant, gather_lessons(db, tenant), read_levelled(checks) if checks else ())
-    (arena_output.print_json if output is Format.JSON else arena_output.print_tuning)(report)
+    (print_json if output is Format.JSON else arena_output.print_tuning)(report)
 
 
 @app.command()

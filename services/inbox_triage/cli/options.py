@@ -12,8 +12,8 @@ from inbox_triage.inbox.errors import TriageError, UnavailableError
 
 if TYPE_CHECKING:
     from inbox_triage.server.settings import Settings
-    from inbox_triage_client.v1.triage_pb2 import SortInboxRequest
     from inbox_triage_client.transport import Client
+    from inbox_triage_client.v1.triage_pb2 import SortInboxRequest
 
 Remote = TypeVar("Remote", bound="Client")
 

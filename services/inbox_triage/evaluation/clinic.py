@@ -1,4 +1,4 @@
-"""A simulated clinic: when messages come, what they are, and how long each takes. Times are hours from a Monday 00:00."""
+"""A simulated clinic: when messages come, what they are, and how long each takes. Times are hours from a Monday."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -14,10 +14,8 @@ from numpy.typing import NDArray
 from inbox_triage.inbox.records import Level
 from inbox_triage.training.site_head import Adjustment, Floats
 from inbox_triage.urgency.case import Case
-from inbox_triage.urgency.model import ModelFolder
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS, ModelFolder
 from inbox_triage.urgency.runner import ENCODER_FILE, Encoder
-
-_POINTS_PER_LOG_ODDS = 12.0
 
 
 class SiteModel:
@@ -28,7 +26,7 @@ class SiteModel:
         self._read: dict[Case, tuple[float, NDArray[np.float32]]] = {}
 
     def log_odds(self, cases: Iterable[Case]) -> Floats:
-        return np.array([raw / _POINTS_PER_LOG_ODDS for raw, _ in self._readings(cases)])
+        return np.array([raw / POINTS_PER_LOG_ODDS for raw, _ in self._readings(cases)])
 
     def vectors(self, cases: Iterable[Case]) -> Floats:
         return np.array([vector for _, vector in self._readings(cases)], dtype=float)
@@ -41,7 +39,7 @@ class SiteModel:
         """The log-odds between which a message has this level."""
         calibration = self.folder.manifest.calibration
         inner = np.interp([each.lowest_score for each in Level][:-1], calibration.rubric, calibration.raw)
-        edges = [np.inf, *(inner / _POINTS_PER_LOG_ODDS), -np.inf]
+        edges = [np.inf, *(inner / POINTS_PER_LOG_ODDS), -np.inf]
         return edges[level], edges[level - 1]
 
     def copy_with(self, adjustment: Adjustment, path: Path) -> "SiteModel":

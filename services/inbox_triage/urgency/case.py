@@ -1,6 +1,6 @@
 """What a model reads: the patient's words and the chart, as text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from inbox_triage.inbox.records import Chart
 from inbox_triage.urgency.boilerplate import blank_boilerplate
@@ -11,7 +11,7 @@ MAX_TEXT_CHARS, MAX_CHART_CHARS = 20_000, 4_000
 @dataclass(frozen=True, slots=True)
 class Case:
     text: str
-    chart: Chart = Chart()
+    chart: Chart = field(default_factory=Chart)
 
     @property
     def too_long(self) -> bool:
