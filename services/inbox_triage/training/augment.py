@@ -27,7 +27,7 @@ class Augmenter:
         if chance() < ASIDE_SHARE:
             text = self._place(text, [self._aside()])
         if self._harmless and len(text) < SHORT_TEXT and chance() < BURIED_SHARE:
-            text = self._place(text, self._random.choices(self._harmless, k=self._random.choice((1, 1, 2, 3, 5))))
+            text = self._place(text, self._random.choices(self._harmless, k=self._random.choice((1, 2, 3, 4, 6))))
         return Case(text, self._with_chart_noise(case).chart if chance() < CHART_NOISE_SHARE else case.chart)
 
     def _aside(self) -> str:
