@@ -11,7 +11,7 @@ DEPLOY = ROOT / "deploy"
 
 def program(name):
     found = shutil.which(name, path=f"{ROOT / '.tools/deploy/bin'}{os.pathsep}{os.environ['PATH']}")
-    return found or missing(f"{name}: scripts/deploy-tools.sh")
+    return found or missing(f"{name}: see scripts/deploy-tools.sh")
 
 
 def tool(name, *arguments):

@@ -14,6 +14,9 @@ from tests.triton import Triton
 from inbox_triage.inbox.caller import Role
 from inbox_triage.server.access.keys import KeyFile
 
+# gRPC's fork handlers can abort a child, such as pg_ctl, that is started while calls are in flight.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 
 class Replica:
     def __init__(self, folder, **settings):

@@ -26,11 +26,11 @@ _OPTIONS = [
 ]
 
 
-class _Reflection(reflection.aio.ReflectionServicer):  # type: ignore[misc,name-defined]
+class _Reflection:
     """The API's description, for callers who may use the API."""
 
     def __init__(self, names: list[str], dispatcher: Dispatcher) -> None:
-        super().__init__(names)
+        self._described: Any = reflection.aio.ReflectionServicer(names)
         self._dispatcher = dispatcher
 
     async def ServerReflectionInfo(self, requests: Any, context: Any) -> AsyncIterator[Any]:
@@ -40,7 +40,7 @@ class _Reflection(reflection.aio.ReflectionServicer):  # type: ignore[misc,name-
         call.audited = False
         if failed := await self._dispatcher.run(call, let_in):
             await context.abort(failed.code, failed.message, _rich_details(failed))
-        async for response in super().ServerReflectionInfo(requests, context):
+        async for response in self._described.ServerReflectionInfo(requests, context):
             yield response
 
 
@@ -52,7 +52,7 @@ def grpc_server(servicers: Sequence[Servicer], dispatcher: Dispatcher, health_se
     health_pb2_grpc.add_HealthServicer_to_server(health_servicer, server)
     names = [servicer.descriptor.full_name for servicer in servicers]
     describing = _Reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], dispatcher)
-    reflection_pb2_grpc.add_ServerReflectionServicer_to_server(describing, server)
+    reflection_pb2_grpc.add_ServerReflectionServicer_to_server(describing, server)  # type: ignore[no-untyped-call]
     return server
 
 

@@ -77,7 +77,8 @@ class AuditTrail:
             query = query.where(audit.c.input_hash == self._keyed(search.tenant, digest))
         with self._db.reading() as connection:
             for row in connection.execute(query):
-                yield Event(**row._asdict() | {"threads": tuple(row.threads.split())})
+                fields: dict[str, Any] = row._asdict() | {"threads": tuple(row.threads.split())}
+                yield Event(**fields)
 
     def _row(self, event: Event) -> dict[str, Any]:
         return msgspec.structs.asdict(event) | {
