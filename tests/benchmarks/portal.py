@@ -4,14 +4,16 @@ import asyncio
 import os
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
 from tests.portal.helpers import CHEST_PAIN, FORM, REFILL, STROKE, chromium, row, running_portal, write
 
 THREADS, LOADS = 1000, 9
+MEASURES = ("Received", "Painted", "CPU of the server", "CPU of the page's main thread")
 TIMINGS = """() => new Promise((done) => new PerformanceObserver((paints) => {
     const [page] = performance.getEntriesByType("navigation");
-    done([page.responseEnd, paints.getEntries().at(-1).startTime, page.loadEventEnd]);
+    done([page.responseEnd, paints.getEntries().at(-1).startTime]);
 }).observe({type: "largest-contentful-paint", buffered: true}))"""
 
 
@@ -23,14 +25,19 @@ async def main():
         async with running_portal(**settings) as server, chromium() as browser:
             page, runs = await browser.new_page(), []
             await page.goto(server.http_url)
-            await page.locator("a.row").nth(THREADS - 1).wait_for(timeout=300_000)
+            await page.locator("#count-all", has_text=f"{THREADS:,}").wait_for(timeout=300_000)
+            meter = await page.context.new_cdp_session(page)
+            await meter.send("Performance.enable", {"timeDomain": "threadTicks"})
             for _ in range(LOADS):
-                await page.goto("about:blank")
+                start = time.process_time()
                 await page.goto(server.http_url)
-                runs.append(await page.evaluate(TIMINGS))
-                assert await page.locator("a.row").count() == THREADS
+                received, painted = await page.evaluate(TIMINGS)
+                spent = {
+                    each["name"]: each["value"] for each in (await meter.send("Performance.getMetrics"))["metrics"]
+                }
+                runs.append((received, painted, 1000 * (time.process_time() - start), 1000 * spent["TaskDuration"]))
     print(f"| {THREADS:,} threads, {LOADS} loads | Median ms | Slowest ms |\n|---|---|---|")
-    for name, times in zip(("Received", "Painted", "All rows loaded"), zip(*runs, strict=True), strict=True):
+    for name, times in zip(MEASURES, zip(*runs, strict=True), strict=True):
         print(f"| {name} | {statistics.median(times):.0f} | {max(times):.0f} |")
     print(f"\nLoad average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores.")
 

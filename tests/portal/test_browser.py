@@ -104,6 +104,18 @@ async def test_the_inbox_refreshes_under_the_reader_and_says_when_it_is_stale(po
     await check_accessibility(page)
 
 
+async def test_a_long_inbox_shows_its_top_and_searches_all_of_it(portal, page, file):
+    write(file, [row(f"P{number}x", REFILL, 1 + number / 100) for number in range(130)])
+    await page.goto((await portal({"inbox": file, "refresh_seconds": 10})).http_url)
+    rows = page.locator("a.row")
+    await expect(rows).to_have_count(100)
+    await page.get_by_label("Search").fill("p0x")
+    await expect(rows).to_have_count(1)
+    await page.get_by_label("Search").fill("")
+    await page.get_by_role("button", name="Show the other 30").click()
+    await expect(rows).to_have_count(130)
+
+
 async def test_a_nurse_votes_labels_and_reviews_with_one_key_each(portal, page, file, listen):
     answer = {"choices": [{"message": {"content": "Rest and fluids."}, "finish_reason": "stop"}]}
     models = {name: {"url": listen(lambda _: (200, answer)).url, "model": name} for name in ("one", "two")}

@@ -73,12 +73,12 @@ def _key(thread: pb.SeenThread) -> ThreadKey:
 
 def _thread_mark(past: PastMark) -> pb.ThreadMark:
     return pb.ThreadMark(
-        kind=f"MARK_KIND_{past.mark.kind.name}",
+        kind=pb.MarkKind.Value(f"MARK_KIND_{past.mark.kind.name}"),
         author=past.mark.author,
         create_time=timestamp(past.mark.at),
-        level=past.mark.level,
+        level=past.mark.level or 0,
         reason=past.mark.reason,
-        ended_by=past.removed_by,
+        ended_by=past.removed_by or "",
         end_time=timestamp(past.removed_at) if past.removed_at else None,
     )
 

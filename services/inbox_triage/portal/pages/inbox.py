@@ -14,6 +14,8 @@ from inbox_triage.server.attribution_service import explainer
 from inbox_triage.triage.items import Item
 from inbox_triage.urgency.mentions import fold
 
+FIRST_ROWS = 100
+
 pages = Pages()
 
 
@@ -39,7 +41,7 @@ def _page(visit: Visit, snapshot: Snapshot) -> Response:
     items = views[show].items if show in views else []
     if by_arrival := visit.text("order") == "arrival":
         items = sorted(items, key=lambda item: item.thread.waiting_since)
-    in_sight = {id(item) for item in items}
+    in_sight, first = {id(item) for item in items}, items if visit.text("every_row") else items[:FIRST_ROWS]
     sentences = visit.parts.shared(explainer)
     return visit.render(
         "inbox",
@@ -47,7 +49,8 @@ def _page(visit: Visit, snapshot: Snapshot) -> Response:
         views=views,
         show=show,
         by_arrival=by_arrival,
-        rows=[(item, sentences.known_deciding_sentence(item, visit.caller.tenant)) for item in items],
+        rows=[(item, sentences.known_deciding_sentence(item, visit.caller.tenant)) for item in first],
+        more=len(items) - len(first),
         handled=[each for each in lists.handled if matches(each.thread)],
         just_handled=next((each for each in lists.handled if ref(each.thread) == visit.text("handled")), None),
         pools=sorted({item.thread.latest.pool for item in everything} - {""} | {visit.text("pool")} - {""}),

@@ -118,7 +118,7 @@ async function explain() {
 
 // The view is kept for the way back from a thread. The search is not: it may be a patient's name.
 function startFilters() {
-  byId(location.hash.slice(1))?.querySelector("a.row")?.focus();
+  byId(location.hash.replace("#from-", "t-"))?.querySelector("a.row")?.focus();
   const kept = new URLSearchParams(sessionStorage.getItem("filters") ?? "");
   const apply = (byItself) => {
     const chosen = new URLSearchParams(new FormData(filters));
@@ -136,6 +136,11 @@ function startFilters() {
   filters.addEventListener("input", () => {
     clearTimeout(pause);
     pause = setTimeout(apply, 120, false);
+  });
+  document.addEventListener("click", ({ target }) => {
+    if (target.id !== "more") return;
+    filters.elements.every_row.value = "1";
+    apply(true);
   });
   filters.addEventListener("submit", (event) => event.preventDefault());
 }
