@@ -157,3 +157,12 @@ def test_a_file_that_cannot_be_read_stops_the_start(file):
 def test_the_ehr_link_is_a_web_address_with_known_blanks(url):
     with pytest.raises(InvalidInputError, match="EHR_URL"):
         load_settings(portal={"ehr_url": url})
+
+
+async def test_with_the_database_down_threads_can_be_read_and_a_mark_is_refused(portal, file):
+    write(file, [row("Bo", STROKE)])
+    server = await portal({"inbox": file}, store={"url": f"sqlite:///{file}/no-such-folder/store.db"})
+    async with client(server.http_url) as http:
+        link = thread_links(await once_it_says(http, "The database is down"))["Bo"]
+        seen = seen_in((await http.get(link)).text)
+        assert (await http.post(f"{link}/handle", data={"seen": seen})).status_code == 503
