@@ -53,5 +53,5 @@ protos:
 	touch $@
 
 .venv/all: .venv/base
-	$(INSTALL) '.[dev,eval,exams,postgres,train]'
+	$(INSTALL) '.[dev,eval,exams,postgres,traces,train]'
 	touch $@

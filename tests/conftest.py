@@ -7,6 +7,9 @@ from hypothesis import HealthCheck, settings
 from inbox_triage.server.parts import Parts
 from inbox_triage.server.settings import PREFIX, load_settings
 
+# gRPC's fork handlers can abort a program that a test starts.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from inbox_triage.inbox.errors import InvalidInputError
+from inbox_triage.inbox.errors import InvalidInputError, TooLargeError
 from inbox_triage.inbox.markup import plain_text
 from inbox_triage.inbox.plain import read_plain_file
 from inbox_triage.inbox.records import ChartFact, Sender
@@ -135,3 +135,8 @@ def test_a_chart_written_into_the_text():
 )
 def test_only_real_tags_are_stripped(written, words):
     assert plain_text(written) == words
+
+
+def test_an_array_on_one_line_has_the_same_limit_as_lines():
+    with pytest.raises(TooLargeError, match="200,000"):
+        read_plain_file(b"[" + b'{"text":"a"},' * 200_000 + b'{"text":"a"}]', zone=UTC)

@@ -123,7 +123,7 @@ class SortInboxRequest(_message.Message):
     FULL_FIELD_NUMBER: _builtins.int
     STRICT_FIELD_NUMBER: _builtins.int
     profile: _builtins.str
-    """The vendor profile for FHIR: generic (the default), medplum, cerner or canvas."""
+    """The vendor profile for FHIR: generic (the default), medplum, oracle or canvas."""
     time_zone: _builtins.str
     """The IANA zone of times that name none. Unset: the server's clock zone."""
     source: _builtins.str

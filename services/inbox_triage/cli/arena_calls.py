@@ -17,6 +17,7 @@ from inbox_triage.inbox.documents import read_file
 from inbox_triage.inbox.threads import open_threads
 from inbox_triage.server.arena_messages import from_case
 from inbox_triage.server.arena_service import build
+from inbox_triage.server.auditor import Auditor
 from inbox_triage.server.parts import Parts
 from inbox_triage.server.settings import load_settings
 from inbox_triage.triage.intake import ReadOptions, read_intake
@@ -50,4 +51,7 @@ async def _call_here(method: str, request: Message | Sequence[Message], caller: 
             yield each
 
     async with aclosing(Parts(load_settings())) as parts:
-        return await getattr(build(parts), method)(request if isinstance(request, Message) else stream(request), caller)
+        sent = request if isinstance(request, Message) else stream(request)
+        response = await getattr(build(parts), method)(sent, caller)
+        parts.shared(Auditor).record_command(caller.tenant, method)
+        return response

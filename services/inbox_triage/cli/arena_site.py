@@ -62,7 +62,8 @@ def promote(name: Name) -> None:
 
     registry, db = _open()
     registry.promote(name, getpass.getuser(), dangerous_versions(db))
-    print(f"In use: {name}. Restart running servers to load it; `inbox-triage arena rollback` undoes this.")
+    _audit("PromoteModel")
+    print(f"In use: {name}. Running servers load it by themselves; `inbox-triage arena rollback` undoes this.")
 
 
 @app.command()
@@ -72,7 +73,17 @@ def rollback() -> None:
 
     registry, db = _open()
     name = registry.roll_back(getpass.getuser(), lambda: dangerous_versions(db))
-    print(f"In use: {name}. Restart running servers to load it.")
+    _audit("RollBackModel")
+    print(f"In use: {name}. Running servers load it by themselves.")
+
+
+def _audit(action: str) -> None:
+    from inbox_triage.inbox.caller import Caller
+    from inbox_triage.server.auditor import Auditor
+    from inbox_triage.server.parts import Parts
+    from inbox_triage.server.settings import load_settings
+
+    Auditor(Parts(load_settings())).record_command(Caller().tenant, action)
 
 
 def _open() -> tuple["Registry", "Database"]:

@@ -28,6 +28,7 @@ _OTHER_NAMES = {
     "sender": "sender_type",
     "subject": "subject_line topic",
 }
+MAX_LINES = 200_000
 REQUIRED = ("text",)
 ALIASES = {alias: name for name, aliases in _OTHER_NAMES.items() for alias in aliases.split()}
 
@@ -45,7 +46,7 @@ _BLANKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n", "un
 
 def read_plain_file(data: bytes, *, zone: tzinfo, source: str = "") -> Intake:
     """Read CSV, JSON Lines or a JSON array of plain messages."""
-    return read_plain(read_rows(data, REQUIRED, ALIASES), zone=zone, source=source)
+    return read_plain(read_rows(data, REQUIRED, ALIASES, MAX_LINES), zone=zone, source=source)
 
 
 def read_plain(rows: Iterable[Row], *, zone: tzinfo, source: str = "") -> Intake:

@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from inbox_triage.inbox.documents import MAX_BYTES, PREAMBLE, decode_json_values, decode_text
-from inbox_triage.inbox.errors import InvalidInputError
+from inbox_triage.inbox.errors import InvalidInputError, TooLargeError
 
 UNPARSED = "unparsed"
 """The key under which a row with an error keeps its raw text."""
@@ -30,18 +30,26 @@ class Row(NamedTuple):
 
 
 def read_rows(
-    data: bytes, required: Collection[str], aliases: Mapping[str, str] = MappingProxyType({})
+    data: bytes, required: Collection[str], aliases: Mapping[str, str] = MappingProxyType({}), most: int = MAX_BYTES
 ) -> Iterator[Row]:
     """Read every record under lower_snake keys. `aliases` maps other column names to ours, the likeliest first.
 
     A flawed record comes back with `error` set, for the caller to judge. A file that is unusable as a whole raises
-    InvalidInputError. CSV values are strings without outer spaces; JSON values keep their types.
+    InvalidInputError. CSV values are strings without outer spaces; JSON values keep their types. A row costs far more
+    memory than its bytes, so a file of over `most` lines or records is refused before any row is made.
     """
     text = decode_text(data)
     if not text.strip():
         raise InvalidInputError("EMPTY_INPUT", "The file is empty.")
-    read = _json_rows if re.match(PREAMBLE + r'(\{|\[\s*[\[\]{"])', text) else _csv_rows
-    return iter(read(text, required, aliases))
+    _check_count(max(text.count("\n"), text.count("\r")), most)
+    if re.match(PREAMBLE + r'(\{|\[\s*[\[\]{"])', text):
+        return iter(_json_rows(text, required, aliases, most))
+    return iter(_csv_rows(text, required, aliases))
+
+
+def _check_count(count: int, most: int) -> None:
+    if count > most:
+        raise TooLargeError("TOO_MANY_MESSAGES", f"A file holds at most {most:,} lines or records.")
 
 
 def column_name(heading: str) -> str:
@@ -63,7 +71,7 @@ def _missing_columns(required: Collection[str]) -> InvalidInputError:
     )
 
 
-def _json_rows(text: str, required: Collection[str], aliases: Mapping[str, str]) -> list[Row]:
+def _json_rows(text: str, required: Collection[str], aliases: Mapping[str, str], most: int) -> list[Row]:
     records = decode_json_values(text)
     if len(records) == 1:
         only = records[0][1]
@@ -72,6 +80,7 @@ def _json_rows(text: str, required: Collection[str], aliases: Mapping[str, str])
             only = lists[0] if len(lists) == 1 else only  # an envelope, such as {"messages": [...]}
         if isinstance(only, list):
             records = list(enumerate(only, 1))
+    _check_count(len(records), most)
     rows = [_json_row(line, record, required, aliases) for line, record in records if record not in ({}, None)]
     if rows and all(row.error for row in rows):
         raise _missing_columns(required)

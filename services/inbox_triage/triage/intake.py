@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from inbox_triage.fhir.reader import is_fhir, read_fhir
 from inbox_triage.inbox.documents import check_size
-from inbox_triage.inbox.errors import InvalidInputError
-from inbox_triage.inbox.plain import read_plain, read_plain_file
+from inbox_triage.inbox.errors import InvalidInputError, TooLargeError
+from inbox_triage.inbox.plain import MAX_LINES, read_plain, read_plain_file
 from inbox_triage.inbox.records import Intake
 from inbox_triage.inbox.tables import Row
 
@@ -32,6 +32,8 @@ def read_intake(documents: Sequence[bytes], as_of: datetime, options: ReadOption
             fhir.append(document)
         else:
             intake.extend(read_plain_file(document, zone=options.zone, source=options.source))
+        if len(intake.messages) > MAX_LINES:
+            raise TooLargeError("TOO_MANY_MESSAGES", f"The plain files hold at most {MAX_LINES:,} messages in all.")
     if fhir:
         profile, zone, source, strict = options.profile, options.zone, options.source, options.strict
         intake.extend(read_fhir(fhir, as_of=as_of, profile=profile, zone=zone, source=source, strict=strict))
