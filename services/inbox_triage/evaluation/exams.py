@@ -74,7 +74,8 @@ def _candidate(settings: PairSettings) -> Any:
         return _AtUrl(settings)
     from lm_eval.models.huggingface import HFLM
 
-    from inbox_triage.urgency.pair.local import Runner, loading
+    from inbox_triage.urgency.pair.local import loading
+    from inbox_triage.urgency.pair.runner import Runner
 
     with loading(source := weights_of(settings.comparator)):
         runner = Runner.open(source)
@@ -98,7 +99,7 @@ class _AtUrl(LM):  # type: ignore[misc]
         return [(logits[request.args], False) for request in requests]
 
     async def _ask(self, choices: dict[str, list[str]]) -> dict[tuple[str, str], float]:
-        logits = {}
+        logits: dict[tuple[str, str], float] = {}
         async with aclosing(open_judge(self._settings)) as judge:
             for question, offered in choices.items():
                 answers = list(dict.fromkeys(choice.strip() for choice in offered))

@@ -76,7 +76,7 @@ def lesson_loss(logits: torch.Tensor, *, reward: bool) -> torch.Tensor:
     """Rows alternate: a prompt that should come out high, then its counterpart."""
     high, low = (logits[:, 0] if reward else logits[:, 0] - logits[:, 1]).reshape(-1, 2).T
     if reward:
-        return (softplus(low - high) + _CENTRING * ((high + low) / 2) ** 2).mean()
+        return torch.mean(softplus(low - high) + _CENTRING * ((high + low) / 2) ** 2)
     return (softplus(-high) + softplus(low)).mean() / 2
 
 

@@ -92,4 +92,4 @@ def _batches(starts: dict[Prompt, Hashable]) -> list[list[Prompt]]:
 
 
 def _sigmoid(logits: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(logits / 2)) / 2
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)

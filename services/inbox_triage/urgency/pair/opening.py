@@ -51,7 +51,8 @@ def _open_model(settings: PairSettings, triton: TritonSettings | None) -> Langua
 
         return TritonModel(manifest, triton.model_copy(update={"timeout_seconds": settings.call_timeout_seconds}))
     try:
-        from inbox_triage.urgency.pair.local import LocalModel, Runner, loading
+        from inbox_triage.urgency.pair.local import LocalModel, loading
+        from inbox_triage.urgency.pair.runner import Runner
     except ModuleNotFoundError as error:
         advice = "From a clone of inbox-triage, run: pip install '.[train]'"
         raise UnavailableError("MISSING_EXTRA", f"A local language model needs {error.name}. {advice}") from None

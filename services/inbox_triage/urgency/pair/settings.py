@@ -8,20 +8,28 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr
 class PairSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-    comparator: str = Field("", description="A hub id, a folder or an OpenAI-compatible URL. Unset: no pair model.")
+    comparator: str = Field(
+        default="", description="A hub id, a folder or an OpenAI-compatible URL. Unset: no pair model."
+    )
     tournament: Literal["cascade", "full"] = "cascade"
     unjudged: Literal["scoring", "refit"] = Field(
-        "scoring", description="Unjudged pairs follow the scoring model's scores, or those refitted to the verdicts."
+        default="scoring", description="Unjudged pairs follow the scores as they are, or refitted to the verdicts."
     )
-    raise_levels: bool = Field(False, description="The model also reads each message alone, and may raise its level.")
-    timeout_seconds: float = Field(300, gt=0, description="The wait for one inbox before the scoring model's order.")
-    max_case_bytes: int = Field(8000, ge=1, description="A longer message and chart is left to the scoring model.")
-    cache_entries: int = Field(200_000, ge=1, description="Answers kept in memory.")
+    raise_levels: bool = Field(
+        default=False, description="The model also reads each message alone, and may raise its level."
+    )
+    timeout_seconds: float = Field(
+        default=300, gt=0, description="The wait for one inbox before the scoring model's order."
+    )
+    max_case_bytes: int = Field(
+        default=8000, ge=1, description="A longer message and chart is left to the scoring model."
+    )
+    cache_entries: int = Field(default=200_000, ge=1, description="Answers kept in memory.")
 
-    reuse_prefixes: bool = Field(True, description="A local model reads the shared start of its prompts once.")
+    reuse_prefixes: bool = Field(default=True, description="A local model reads the shared start of its prompts once.")
 
-    model: str = Field("", description="The model's name at the URL. Unset: the only one that it lists.")
+    model: str = Field(default="", description="The model's name at the URL. Unset: the only one that it lists.")
     api_key: SecretStr | None = None
-    max_calls: int = Field(8, ge=1, description="Requests in flight at the URL.")
-    call_timeout_seconds: float = Field(30, gt=0, description="The wait for one answer from the URL or Triton.")
-    extra_body: dict[str, Any] = Field({}, description="More fields for each request to the URL.")
+    max_calls: int = Field(default=8, ge=1, description="Requests in flight at the URL.")
+    call_timeout_seconds: float = Field(default=30, gt=0, description="The wait for one answer from the URL or Triton.")
+    extra_body: dict[str, Any] = Field(default={}, description="More fields for each request to the URL.")
