@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 if [ "$(uname -sm)" = "Linux x86_64" ]; then
     scripts/triton.sh install
+    scripts/triton.sh install-torch
 fi
 if command -v npm >/dev/null && [ ! -d tests/fhir/medplum/node_modules ]; then
     (cd tests/fhir/medplum && npm install --ignore-scripts --silent)

@@ -3,6 +3,7 @@
 # security holes, so it listens on loopback only; production takes a current image.
 #
 #   triton.sh install
+#   triton.sh install-torch     what a pair model needs as well
 #   triton.sh serve [MODEL_REPOSITORY [GRPC_PORT HTTP_PORT METRICS_PORT [more tritonserver flags]]]
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -20,6 +21,9 @@ install)
     cp "$(server_dir)/python_backend_stubs/$version/triton_python_backend_stub" "$(server_dir)/backends/python/"
     touch "$env/installed"
     ;;
+install-torch)
+    grep -E '^(torch|transformers)==' "$root/constraints.txt" | xargs "$env/bin/pip" install -q --no-warn-conflicts 'numpy<2'
+    ;;
 serve)
     server=$(server_dir)
     libraries=$("$env/bin/python" -c 'import sysconfig; print(sysconfig.get_config_var("LIBDIR"))')
@@ -29,7 +33,7 @@ serve)
         --grpc-port "${3:-8001}" --http-port "${4:-8000}" --metrics-port "${5:-8002}" "${@:6}"
     ;;
 *)
-    echo "usage: $0 install | serve [MODEL_REPOSITORY [GRPC_PORT HTTP_PORT METRICS_PORT]]" >&2
+    echo "usage: $0 install | install-torch | serve [MODEL_REPOSITORY [GRPC_PORT HTTP_PORT METRICS_PORT]]" >&2
     exit 2
     ;;
 esac

@@ -35,7 +35,7 @@ class Windower:
         tokenizer.no_padding()
         tokenizer.encode_special_tokens = True  # A patient's "[SEP]" is text, not a separator.
         self._tokenizer = tokenizer
-        self._start, self._separator = tokenizer.token_to_id("[CLS]"), tokenizer.token_to_id("[SEP]")
+        self._start, self._separator = tokenizer.encode("").ids
 
     def windows(self, chart: str, text: str) -> list[Window]:
         texts = self._spans(text, TEXT_WINDOW, TEXT_OVERLAP)

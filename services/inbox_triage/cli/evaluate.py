@@ -56,12 +56,12 @@ def evaluate(
             _medpair(settings, file, answer_model, limit)
         )
     for name, data in labelled.items() if comparator else []:
-        tables[f"{name}: the pair model"] = _check_pair_model(data, str(comparator), limit)
+        tables[f"{name}: the pair model"] = _check_pair_model(settings, data, str(comparator), limit)
     if exams:
         with options.needs_extra("exams"):
             from inbox_triage.evaluation.exams import run_exams
 
-            tables["Medical exams"] = run_exams(exams, exam_data, limit)
+            tables["Medical exams"] = run_exams(exams, exam_data, limit, settings.pair)
     if output == "json":
         print_json({**vars(found), "tables": tables})
     else:
@@ -97,9 +97,9 @@ async def _medpair(settings: "Settings", file: Path, answer_model: str | None, l
             return await medpair_report(file, parts.scorer, answer_model, limit, on_progress)
 
 
-def _check_pair_model(data: "Labelled", comparator: str, limit: int | None) -> "Rows":
+def _check_pair_model(settings: "Settings", data: "Labelled", comparator: str, limit: int | None) -> "Rows":
     with options.needs_extra("train"):
         from inbox_triage.evaluation.pair_checks import check_pair_model
 
-        figures = check_pair_model(data, comparator, limit or 200)
+        figures = check_pair_model(data, comparator, limit or 200, settings.pair)
     return [{"measure": name.replace("_", " "), "value": round(value, 3)} for name, value in figures.items()]

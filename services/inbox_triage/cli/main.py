@@ -3,7 +3,6 @@
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -18,8 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _name in _COMMAND_MODULES:
-    if find_spec(f"{__package__}.{_name}"):
-        app.add_typer(import_module(f"{__package__}.{_name}").app)
+    app.add_typer(import_module(f"{__package__}.{_name}").app)
 
 
 def main() -> None:

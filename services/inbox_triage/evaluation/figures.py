@@ -66,7 +66,7 @@ def measure(name: str, data: Labelled, found: Mapping[Case, Assessment], baselin
 
 def _outranks(data: Labelled) -> metrics.Flags:
     urgency = np.array([example.urgency for example in data.examples])
-    return urgency[:, None] - urgency >= data.least_gap
+    return np.asarray(urgency[:, None] - urgency >= data.least_gap)
 
 
 def _margins(data: Labelled, scores: Mapping[Case, float]) -> metrics.Floats:

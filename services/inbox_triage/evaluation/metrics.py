@@ -35,7 +35,7 @@ class CalibrationBin:
 
 def credit(margins: Floats) -> Floats:
     """For each margin in favour of the right answer: 1 if right, a half for a tie."""
-    return (np.sign(margins) + 1) / 2
+    return np.heaviside(margins, 0.5)
 
 
 def share(values: ArrayLike) -> Estimate | None:

@@ -14,7 +14,8 @@ _CASES_AN_INBOX = 1000
 
 
 async def predict(triage: Triage, cases: Iterable[Case], job: Job) -> dict[Case, Assessment]:
-    distinct, now, found = list(dict.fromkeys(cases)), datetime.now(UTC), {}
+    distinct, now = list(dict.fromkeys(cases)), datetime.now(UTC)
+    found: dict[Case, Assessment] = {}
     messages = [Message(str(index), case.text, now, chart=case.chart) for index, case in enumerate(distinct)]
     for start in range(0, len(messages), _CASES_AN_INBOX):
         inbox = await triage.sort(Intake(messages[start : start + _CASES_AN_INBOX]), now, job)

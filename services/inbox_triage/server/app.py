@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib import import_module
-from importlib.util import find_spec
 
 import grpc
 from starlette.routing import BaseRoute
@@ -99,11 +98,7 @@ def _bind(rpc: grpc.aio.Server, settings: Settings) -> str:
 
 def _servicers(parts: Parts) -> list[Servicer]:
     modules = [module for name, group in SERVICES.items() if parts.settings.only in (None, name) for module in group]
-    servicers = [
-        import_module(f"{__package__}.{module}").build(parts)
-        for module in modules
-        if find_spec(f"{__package__}.{module}")
-    ]
+    servicers = [import_module(f"{__package__}.{module}").build(parts) for module in modules]
     for servicer in servicers:
         for method in methods(servicer):
             parts.metrics.requests.labels(method.name)

@@ -7,13 +7,15 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from inbox_triage.inbox.errors import InvalidInputError
 from inbox_triage.inbox.marks import fingerprint
-from inbox_triage.inbox.records import Intake
+from inbox_triage.inbox.records import ExclusionReason, Intake, ReviewReason
 from inbox_triage.inbox.tables import Row
 from inbox_triage.server.json_form import from_json
 from inbox_triage.triage.intake import ReadOptions, read_intake, time_zone
 from inbox_triage.triage.items import Item, SortedInbox
 from inbox_triage_client.v1 import triage_pb2 as pb
 
+_EXCLUSIONS = {reason: pb.ExclusionReason.Value(f"EXCLUSION_REASON_{reason.name}") for reason in ExclusionReason}
+_REVIEWS = {reason: pb.ReviewReason.Value(f"REVIEW_REASON_{reason.name}") for reason in ReviewReason}
 _YEARS = range(1900, 3000)
 
 
@@ -36,7 +38,7 @@ def read_request(request: pb.SortInboxRequest, default_zone: tzinfo) -> tuple[In
 def response_of(inbox: SortedInbox, *, full: bool) -> pb.SortInboxResponse:
     return pb.SortInboxResponse(
         items=[_item(item, full) for item in inbox.items],
-        excluded=[pb.ExcludedMessage(id=e.id, reason=f"EXCLUSION_REASON_{e.reason.name}") for e in inbox.excluded],
+        excluded=[pb.ExcludedMessage(id=e.id, reason=_EXCLUSIONS[e.reason]) for e in inbox.excluded],
         warnings=[pb.InputWarning(code=w.code, path=w.path, detail=w.detail) for w in inbox.warnings],
         model_version=inbox.model_version,
         degraded=inbox.degraded,
@@ -85,7 +87,7 @@ def _item(item: Item, full: bool) -> pb.InboxItem:
         ],
         text=assessment.reading.whole.text if full else "",
         chart_facts=assessment.reading.whole.chart_lines if full else (),
-        review_reasons=[f"REVIEW_REASON_{reason.name}" for reason in assessment.review_reasons],
+        review_reasons=[_REVIEWS[reason] for reason in assessment.review_reasons],
         patient_name=thread.latest.patient_name,
         pool=thread.latest.pool,
         deceased=thread.latest.chart.deceased,

@@ -21,6 +21,8 @@ HARMLESS_SCORE = 10
 # One step in so many merges no tokens, so the weights also work as a stock encoder and merging's cost can be measured.
 WHOLE_STEP_EVERY = 10
 
+Resumable = dict[str, torch.nn.Module | torch.optim.Optimizer]
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -81,7 +83,7 @@ def fit(
     body = [weight for weight in network.encoder.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW([{"params": body}, {"params": heads}], betas=(0.9, 0.99), fused=True)
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - min(1, max(0.01, 8 / len(plan)))))
-    parts = {"network": network, "optimizer": optimizer, "average": average}
+    parts: Resumable = {"network": network, "optimizer": optimizer, "average": average}
     done = _restore(checkpoint, parts) if checkpoint.exists() else 0
     for step in range(done, len(plan)):
         rate = min(1, (step + 1) / 20) * (recipe.rate + (recipe.final_rate - recipe.rate) * step / len(plan))
@@ -101,7 +103,7 @@ def fit(
     return network.cpu()
 
 
-def _restore(checkpoint: Path, parts: dict[str, torch.nn.Module | torch.optim.Optimizer]) -> int:
+def _restore(checkpoint: Path, parts: Resumable) -> int:
     state = torch.load(checkpoint, map_location="cpu")
     for name, part in parts.items():
         part.load_state_dict(state[name])

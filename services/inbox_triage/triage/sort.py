@@ -108,7 +108,7 @@ class Triage:
 
     def _version(self, pairs: Comparison | None) -> str:
         try:
-            return "+".join(filter(None, (self.scorer.model.version, pairs and pairs.version)))
+            return "+".join(filter(None, (self.scorer.model.version, pairs.version if pairs else "")))
         except UnavailableError:
             return NO_MODEL_VERSION
 

@@ -132,7 +132,7 @@ def _pairs(rows: Sequence[Row]) -> Labelled:
 def _side(value: Any) -> dict[str, Any]:
     """One side of a pair is its text, or an object with the fields of a plain message."""
     if isinstance(value, dict):
-        return {ALIASES.get(name, name): cell for name, cell in value.items()}
+        return {ALIASES.get(name, str(name)): cell for name, cell in value.items()}
     return {"text": value}
 
 

@@ -35,7 +35,7 @@ class _Rule:
 
     def __init__(self, entry: dict[str, Any], terms: dict[str, str]) -> None:
         self._entry = entry
-        self._patterns = {
+        self._patterns: dict[str, str] = {
             part: re.sub(r"<(\w+)>", lambda term: f"(?:{terms[term[1]]})", "|".join(entry[part])).replace(" ~ ", _GAP)
             for part in ("says", "and", "patient", "unless")
             if part in entry

@@ -20,8 +20,7 @@ GAPS = GAINS[:, None] - GAINS
 JUDGE_ACCURACY = 0.88
 WAYS = {
     "scoring model": None,
-    "cascade, scoring": PairSettings(unjudged="scoring"),
-    "cascade, refit": PairSettings(unjudged="refit"),
+    "cascade": PairSettings(),
     "full": PairSettings(tournament="full"),
 }
 

@@ -10,6 +10,7 @@ from inbox_triage.inbox.records import Level
 from inbox_triage.triage.order import win_rates
 from inbox_triage.urgency.cache import ContentCache
 from inbox_triage.urgency.case import Case
+from inbox_triage.urgency.pair.cascade import close_pairs
 from inbox_triage.urgency.pair.judge import Judge
 from inbox_triage.urgency.pair.settings import PairSettings
 from inbox_triage.urgency.pair.tournament import PairComparator
@@ -67,26 +68,24 @@ async def test_tenants_share_no_answers():
     assert len(model.prompts) == 4
 
 
-async def test_the_cascade_asks_a_fifth_and_leaves_the_rest_to_the_scoring_model():
-    model = SimulatedModel()
-    result = await compare(model, numbered(30), unjudged="scoring")
-    judged = result.matrix != await scoring_matrix(30)
-    assert len(model.prompts) == judged.sum() == 870 // 5
-    assert judged[0, 5] and judged[20, 21] and not judged[0, 29]
+async def test_the_cascade_asks_a_fifth_the_top_and_the_neighbours():
+    model, pairs = SimulatedModel(), close_pairs(range(30))
+    await compare(model, numbered(30))
+    assert len(model.prompts) == 2 * len(pairs) == 870 // 5
+    assert (0, 5) in pairs and (20, 21) in pairs and (0, 29) not in pairs
 
 
-async def test_the_refitted_cascade_is_as_good_as_the_full_tournament():
+async def test_the_cascade_is_as_good_as_the_full_tournament():
     found = await simulate(30, "by message", 0.8)
     assert found["judge accuracy"] == pytest.approx(0.88, abs=0.02)
-    assert found["cascade, refit", "as sorted"] >= found["full", "as sorted"] - 0.02
-    assert found["cascade, scoring", "as sorted"] > found["scoring model", "as sorted"] + 0.03
+    assert found["cascade", "as sorted"] >= found["full", "as sorted"] - 0.02
+    assert found["cascade", "as sorted"] > found["scoring model", "as sorted"] + 0.03
 
 
-@pytest.mark.parametrize("unjudged", ["scoring", "refit"])
-async def test_the_input_order_does_not_matter_even_among_equal_scores(unjudged):
+async def test_the_input_order_does_not_matter_even_among_equal_scores():
     cases, order = numbered(20), np.random.default_rng(0).permutation(20)
-    straight = await compare(SimulatedModel(), cases, [50] * 20, unjudged=unjudged)
-    shuffled = await compare(SimulatedModel(), [cases[row] for row in order], [50] * 20, unjudged=unjudged)
+    straight = await compare(SimulatedModel(), cases, [50] * 20)
+    shuffled = await compare(SimulatedModel(), [cases[row] for row in order], [50] * 20)
     assert shuffled.matrix == pytest.approx(straight.matrix[np.ix_(order, order)], abs=1e-6)
 
 
@@ -104,10 +103,10 @@ async def test_a_lone_empty_or_overlong_message_is_left_to_the_scoring_model(cas
     assert (model.prompts, result.faults) == ([], ())
 
 
-async def test_an_unanswered_pair_keeps_its_probability_and_is_reported():
+async def test_an_unanswered_pair_follows_the_others_and_is_reported():
     model = SimulatedModel(lambda a, b: [np.nan if (a, b) == (0, 1) else b - a, 0])
-    result = await compare(model, numbered(3), unjudged="scoring")
-    assert result.matrix[0, 1] == (await scoring_matrix(3))[0, 1]
+    result = await compare(model, numbered(3))
+    assert 0 < result.matrix[0, 1] == pytest.approx(1 - result.matrix[1, 0])
     assert result.matrix[0, 2] < 0.5
     assert result.faults == ("PAIR_MODEL_NO_ANSWER",)
 

@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
+
 TOP = 6
 NEIGHBOURS = 3
 DEEPEST = 100
-_POINTS_PER_LOG_ODDS = 12
 # The scoring model's word on a message counts for half of one verdict.
 _SCORE_WEIGHT = 0.5
 _SUREST = 0.99
@@ -27,7 +28,7 @@ def refit(scores: Sequence[float], pairs: NDArray[np.intp], first_wins: NDArray[
     first, second = places.reshape(-1, 2).T
     sides = np.eye(len(rows))[first] - np.eye(len(rows))[second]
     chances, fitted = first_wins.clip(1 - _SUREST, _SUREST), np.array(scores, dtype=np.float64)
-    gaps = _POINTS_PER_LOG_ODDS * np.log(chances / (1 - chances))
+    gaps = POINTS_PER_LOG_ODDS * np.log(chances / (1 - chances))
     weights = sides.T @ sides + _SCORE_WEIGHT * np.eye(len(rows))
     fitted[rows] = np.linalg.solve(weights, sides.T @ gaps + _SCORE_WEIGHT * fitted[rows])
     return [float(score) for score in fitted]

@@ -12,9 +12,6 @@ class PairSettings(BaseModel):
         default="", description="A hub id, a folder or an OpenAI-compatible URL. Unset: no pair model."
     )
     tournament: Literal["cascade", "full"] = "cascade"
-    unjudged: Literal["scoring", "refit"] = Field(
-        default="scoring", description="Unjudged pairs follow the scores as they are, or refitted to the verdicts."
-    )
     raise_levels: bool = Field(
         default=False, description="The model also reads each message alone, and may raise its level."
     )

@@ -44,7 +44,7 @@ class PairComparator:
         except UnavailableError as error:
             faults.append(error.reason)
         pairs, wins = np.array(list(verdicts), dtype=np.intp).reshape(-1, 2), np.array(list(verdicts.values()))
-        if verdicts and self._settings.unjudged == "refit":
+        if verdicts:
             scores = await asyncio.to_thread(refit, scores, pairs, wins)
         scored = await self._scoring.compare(cases, scores, job)
         matrix, (first, second) = scored.matrix.copy(), pairs.T
