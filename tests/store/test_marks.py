@@ -39,6 +39,8 @@ def test_handled_marks_add_up_and_their_removal_is_remembered(marks):
     marks.add("clinic", second)
     assert marks.current("clinic", [KEY]) == [first, second]
     assert marks.remove("clinic", KEY, MarkKind.HANDLED, "nurse-b", LATER)
+    assert marks.current("clinic", [KEY]) == [first]
+    assert marks.remove("clinic", KEY, MarkKind.HANDLED, "nurse-b", LATER)
     assert not marks.remove("clinic", KEY, MarkKind.HANDLED, "nurse-c", LATER)
     assert marks.current("clinic", [KEY]) == []
     assert marks.history("clinic", KEY) == [(first, "nurse-b", LATER), (second, "nurse-b", LATER)]

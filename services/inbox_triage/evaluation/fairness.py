@@ -47,9 +47,9 @@ def make_swaps(examples: Sequence[Example]) -> list[Swap]:
     chance = random.Random(0)
     sample = chance.sample(examples, min(len(examples), MOST_MESSAGES))
     swaps = [
-        Swap(kind, group, e.case, after, bool(e.emergency))
-        for e in sample
-        for kind, group, after in _variants(e.case, chance)
+        Swap(kind, group, example.case, after, bool(example.emergency))
+        for example in sample
+        for kind, group, after in _variants(example.case, chance)
     ]
     for english, spanish, level in _RULES["translations"]:
         swaps.append(Swap("language", "Spanish", Case(english), Case(spanish), level <= 2))

@@ -18,6 +18,8 @@ from inbox_triage.inbox.threads import open_threads
 from inbox_triage.inbox.times import in_utc
 
 _CHART_WINDOWS = {"Observation": "postpartum", "Procedure": "postpartum", "Encounter": "passing_problem"}
+# An emergency that was answered is followed up for a day, and its chart may be what made it one.
+_FOLLOW_UP = timedelta(days=1)
 
 
 class Connector:
@@ -38,7 +40,7 @@ class Connector:
         self._pulling = asyncio.Lock()
 
     async def pull(self, as_of: datetime) -> Intake:
-        """The whole inbox, with charts for its open threads. Raises a TriageError if the messages cannot be had."""
+        """The whole inbox, with charts for threads open in the last day. Raises if the messages cannot be had."""
         async with self._pulling:
             started = datetime.now(UTC)
             mirror, changed_since = self._mirror, self._last_pull
@@ -46,7 +48,7 @@ class Connector:
                 mirror, changed_since = Mirror(self.client, started), None
             mirror.begin_pull()
             await self._pull_messages(mirror, changed_since)
-            threads = open_threads(await self._read(mirror, as_of), as_of).threads
+            threads = open_threads(await self._read(mirror, as_of), as_of - _FOLLOW_UP).threads
             await self._pull_tasks(mirror, threads)
             await self._pull_charts(mirror, threads, as_of, changed_since)
             intake = await self._read(mirror, as_of)

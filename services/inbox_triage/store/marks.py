@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Row, Update, and_, or_, select
+from sqlalchemy import ColumnElement, Row, Update, and_, func, or_, select
 
 from inbox_triage.inbox.errors import ConflictError
 from inbox_triage.inbox.marks import Mark, MarkKind, ThreadKey
@@ -70,8 +70,10 @@ class MarkStore:
                 raise ConflictError("ALREADY_CLAIMED", "Someone else is working on this thread.")
 
     def remove(self, tenant: str, key: ThreadKey, kind: MarkKind, author: str, at: datetime) -> bool:
-        """End the thread's marks of one kind, and say whether there were any."""
-        end = _end(tenant, self._thread(key), kind, author, at)
+        """End the thread's latest mark of one kind, and say whether there was one."""
+        thread = self._thread(key)
+        latest = select(func.max(marks.c.id)).where(_in_force(tenant), marks.c.thread == thread, marks.c.kind == kind.value)
+        end = _end(tenant, thread, kind, author, at).where(marks.c.id == latest.correlate(None).scalar_subquery())
         with self._db.transaction() as connection:
             return connection.execute(end).rowcount > 0
 

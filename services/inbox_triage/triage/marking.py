@@ -62,12 +62,8 @@ class Marking:
         self._remove(caller, key, MarkKind.CLAIM)
 
     def reopen(self, caller: Caller, key: ThreadKey) -> bool:
-        """Undo the latest handled mark. The store ends them all at once, so the earlier ones are put back."""
-        earlier = self._in_force(caller, key, MarkKind.HANDLED)[:-1]
-        removed = self._remove(caller, key, MarkKind.HANDLED)
-        for mark in earlier:
-            self._store.add(caller.tenant, mark)
-        return removed
+        """Undo the latest handled mark."""
+        return self._remove(caller, key, MarkKind.HANDLED)
 
     def override(
         self, caller: Caller, key: ThreadKey, seen: Collection[str], level: int, reason: str, lesson: Lesson = NO_LESSON
