@@ -65,7 +65,7 @@ def summarise(traffic: Traffic, waits: Mapping[str, Floats]) -> list[dict[str, o
     missed = emergency & (traffic.level > Level.WITHIN_HOURS)
 
     def quantile(hours: Floats, share: float) -> float | None:
-        return round(float(np.quantile(hours, share)), 2) if len(hours) else None
+        return round(float(np.quantile(hours, share)), 3) if len(hours) else None
 
     return [
         {
