@@ -68,7 +68,7 @@ def train(
 def calibrate(
     files: LabelledFiles,
     model: Annotated[Path, typer.Option(metavar="FOLDER", help="The model to calibrate.")] = Path("runs/model"),
-    recall: Annotated[float, typer.Option(min=0.5, max=1, help="The share of emergencies to catch.")] = 0.95,
+    recall: Annotated[float, typer.Option(min=0.5, max=1, help="The share of emergencies to catch.")] = 0.9,
 ) -> None:
     """Set where a scoring model's levels start, on labelled messages that it was not trained on."""
     import asyncio
