@@ -20,6 +20,8 @@ HITS = [
     ("unresponsive", "She is not breathing", ()),
     ("cannot_breathe", "No fever, can't breathe or swallow", ()),
     ("cannot_breathe", "I don't know why but I cannot breathe", ()),
+    ("unresponsive", "he is unconcious", ()),
+    ("gut_bleeding", "vommiting blud", ()),
     ("anaphylaxis", "my throat is closing", ()),
     ("suicide_plan", "Me quiero matar", ()),
     ("suicidal_thoughts", "I keep thinking about suicide", ()),

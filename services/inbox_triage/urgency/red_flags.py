@@ -33,10 +33,10 @@ class RedFlag:
 class _Rule:
     """A rule's patterns compile when first needed; most messages never get past `says`."""
 
-    def __init__(self, entry: dict[str, Any], terms: dict[str, str]) -> None:
+    def __init__(self, entry: dict[str, Any], rule_file: dict[str, Any]) -> None:
         self._entry = entry
         self._patterns: dict[str, str] = {
-            part: re.sub(r"<(\w+)>", lambda term: f"(?:{terms[term[1]]})", "|".join(entry[part])).replace(" ~ ", _GAP)
+            part: _expand("|".join(entry[part]), rule_file["terms"], rule_file["misspellings"])
             for part in ("says", "and", "patient", "unless")
             if part in entry
         }
@@ -69,6 +69,12 @@ class _Rule:
         return case.chart_lines[0] if years is not None and years * 365.25 < self._entry.get("under_days", 0) else None
 
 
+def _expand(pattern: str, terms: dict[str, str], misspellings: dict[str, list[str]]) -> str:
+    whole = re.sub(r"<(\w+)>", lambda term: f"(?:{terms[term[1]]})", pattern)
+    lenient = re.sub("|".join(misspellings), lambda stem: f"(?:{'|'.join([stem[0], *misspellings[stem[0]]])})", whole)
+    return lenient.replace(" ~ ", _GAP)
+
+
 def find_red_flags(case: Case) -> tuple[RedFlag, ...]:
     """Each rule that the case meets, the most urgent first."""
     text = re.sub(r" {2,}", " ", blank_boilerplate(both_ends(case.text, MAX_SCANNED_CHARS)))
@@ -87,4 +93,4 @@ def rules_version() -> str:
 @cache
 def _rules() -> list[_Rule]:
     data = load_rules(_RULES_PACKAGE, "red_flags.yaml")
-    return [_Rule(entry, data["terms"]) for entry in data["rules"]]
+    return [_Rule(entry, data) for entry in data["rules"]]

@@ -32,6 +32,33 @@ terms:
     spleen|sickle cell(?! trait)|clozapine|methimazole
   pills: pills|tablets|meds|medication|tylenol|acetaminophen|paracetamol|pastillas
 
+# People in trouble type badly. Wherever a pattern has one of these stems, its misspellings match too.
+misspellings:
+  breath: [breth, breeth, braeth, breah, brath]
+  chest: [chst, ches, cheast, chets]
+  heart: [hart, haert]
+  attack: [atack, attak, atak]
+  stroke: [strok, stoke]
+  slurr: [slur]
+  speech: [speach]
+  droop: [drup]
+  unconscious: [unconcious, unconsious, unconscience, unconcius]
+  seizure: [siezure, seisure, sezure, seizer, seziure]
+  suicid: [suisid, sucid, suacid]
+  overdos: [over dos, overdoz]
+  vomit: [vommit, vomet, vomitt]
+  blood: [blud, blod, bloood]
+  bleed: [bled, blead]
+  throat: [throte, thoat, troat]
+  tongue: [tounge, toung, tung]
+  swell: [swel]
+  fever: [feaver, fevor, fver]
+  headache: [headake, head ache, headach, hedache]
+  insulin: [insolin, insuline]
+  respir: [rrespir, resspir]
+  inconsciente: [inconciente, inconsiente]
+  convulsion: [combulsion, convulcion]
+
 rules:
   - id: heart_attack
     label: Chest pain with signs of a heart attack
