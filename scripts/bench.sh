@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every benchmark, one after another: about an hour on two idle cores. docs/performance.md describes DATA_FOLDER.
+# Every benchmark, one after another: an hour or more on two idle cores. docs/performance.md describes DATA_FOLDER.
 set -euo pipefail
 data=$(realpath "$1")
 cd "$(dirname "$0")/.."

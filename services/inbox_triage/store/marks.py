@@ -72,7 +72,9 @@ class MarkStore:
     def remove(self, tenant: str, key: ThreadKey, kind: MarkKind, author: str, at: datetime) -> bool:
         """End the thread's latest mark of one kind, and say whether there was one."""
         thread = self._thread(key)
-        latest = select(func.max(marks.c.id)).where(_in_force(tenant), marks.c.thread == thread, marks.c.kind == kind.value)
+        latest = select(func.max(marks.c.id)).where(
+            _in_force(tenant), marks.c.thread == thread, marks.c.kind == kind.value
+        )
         end = _end(tenant, thread, kind, author, at).where(marks.c.id == latest.correlate(None).scalar_subquery())
         with self._db.transaction() as connection:
             return connection.execute(end).rowcount > 0
