@@ -17,9 +17,12 @@ async def pull(connector):
     return open_threads(await connector.pull(NOW), NOW)
 
 
-async def test_every_page_is_read_and_only_open_threads_get_charts(ehr):
+async def test_every_page_is_read_and_only_threads_open_in_the_last_day_get_charts(ehr):
     ehr.seed(*(message(f"m{n}") for n in range(5)), patient(), fact("Condition", "Asthma"))
-    ehr.seed(patient("p2"), message("done", about="Patient/p2"), reply(to="done", about="Patient/p2"))
+    ehr.seed(
+        patient("p2"), message("done", hours=50, about="Patient/p2"), reply(hours=49, to="done", about="Patient/p2")
+    )
+    ehr.seed(patient("p3"), message("recent", about="Patient/p3"), reply("r2", to="recent", about="Patient/p3"))
     async with aclosing(Connector(ehr.settings())) as connector:
         result = await pull(connector)
     assert open_ids(result) == ["m0", "m1", "m2", "m3", "m4"]
@@ -27,6 +30,7 @@ async def test_every_page_is_read_and_only_open_threads_get_charts(ehr):
     requests = ehr.requests()
     assert {request["method"] for request in requests} == {"GET"}
     assert not any("p2" in request["url"] for request in requests)
+    assert any("Condition" in request["url"] and "p3" in request["url"] for request in requests)
 
 
 async def test_a_later_pull_fetches_only_what_changed(ehr):
