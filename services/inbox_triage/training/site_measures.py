@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from inbox_triage.arena.lessons import Lessons
 from inbox_triage.arena.registry import Measure
+from inbox_triage.evaluation.metrics import credit
 from inbox_triage.inbox.errors import InvalidInputError
 from inbox_triage.inbox.records import Level
 from inbox_triage.training.site_model import SiteModel
@@ -45,7 +44,7 @@ def measures(
 
         def accuracy(model: SiteModel) -> float:
             gaps = model.log_odds(pair.chosen for pair in pairs) - model.log_odds(pair.rejected for pair in pairs)
-            return float(np.mean((np.sign(gaps) + 1) / 2))
+            return float(credit(gaps).mean())
 
         yield measure("Accuracy on held-out pairs", len(pairs), accuracy)
     for source, levelled in {"held-out overrides": held_out.overrides, **checks}.items():
