@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 from tests.helpers import run
-from transformers import BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast
+from transformers import BertConfig, BertForSequenceClassification, PreTrainedTokenizerFast, set_seed
 
 from inbox_triage.evaluation import metrics
 from inbox_triage.evaluation.baselines import zero_shot
@@ -51,13 +51,15 @@ def test_sex_is_swapped_only_where_it_is_no_medical_fact():
 def test_the_zero_shot_baseline_runs_an_entailment_model(tmp_path):
     labels = dict(enumerate(["contradiction", "neutral", "entailment"]))
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
-    config = BertConfig(**sizes, id2label=labels, label2id={name: index for index, name in labels.items()})
+    ids = {name: index for index, name in labels.items()}
+    config = BertConfig(**sizes, id2label=labels, label2id=ids, initializer_range=0.3)
+    set_seed(0)
     BertForSequenceClassification(config).save_pretrained(tmp_path)
     tokenizer = str(ModelFolder().encoder / "tokenizer.json")
     PreTrainedTokenizerFast(tokenizer_file=tokenizer, pad_token="[PAD]").save_pretrained(tmp_path)
     first, second = zero_shot(str(tmp_path))([Case("Help"), Case("Thank you")])
     assert 0 < first < 1
-    assert first != second
+    assert abs(first - second) > 0.001
 
 
 def test_evaluate_reports_messages_and_pairs(tmp_path):
