@@ -177,16 +177,12 @@ def _print_rows(fields: list[str], rows: list[list[str]], output: Format) -> Non
     import csv
     import sys
 
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
+    from inbox_triage.cli.output import print_table
     from inbox_triage.inbox.display import one_line, spreadsheet_text
 
     if output is Format.CSV:
         csv.writer(sys.stdout).writerows([fields, *(map(spreadsheet_text, row) for row in rows)])
-        return
-    table = Table(*(Column(field, overflow="fold") for field in fields), box=None)
-    for row in rows:
-        table.add_row(*(Text(one_line(cell)) for cell in row))
-    Console().print(table)
+    elif rows:
+        print_table(fields, [list(map(one_line, row)) for row in rows])
+    else:
+        print("There are none.")

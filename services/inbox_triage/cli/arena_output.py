@@ -1,16 +1,13 @@
 """The arena's answers on a terminal. Names, messages and answers are always text, never markup or escape codes."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import msgspec
-from rich import box
-from rich.table import Column, Table
-from rich.text import Text
 
 from inbox_triage.arena.records import Problem
 from inbox_triage.arena.registry import TuningReport
-from inbox_triage.cli.output import console
+from inbox_triage.cli.output import print_table
 from inbox_triage.inbox.display import one_line
 from inbox_triage_client.v1 import arena_pb2 as pb
 
@@ -33,13 +30,14 @@ def print_leaderboard(board: pb.GetLeaderboardResponse, *, head_to_head: bool) -
         if first and first == place - 1:
             rows.append(["", f"(group {entry.group})" if entry.group else "(not rated)"])
         rows.append([str(place - first) if entry.group else "", entry.model, *_figures(entry)])
-    _print_table(["#", "Model", "Rating", "95%", "Elo", "Win", "Lose", "Battles", "Neither", "p next"], rows, wide=(1,))
+    headings = ["#", "Model", "Rating", "95%", "Elo", "Win", "Lose", "Battles", "Neither", "p next"]
+    print_table(headings, rows, figures=(0, *range(2, len(headings))))
     if head_to_head:
         _print_matrix(board)
     styles = [
         [each.feature, f"{each.coefficient:+.3f}", f"{each.lower:+.3f} to {each.upper:+.3f}"] for each in board.style
     ]
-    _print_table(["Style", "Log-odds", "95%"], styles, wide=(0,))
+    print_table(["Style", "Log-odds", "95%"], styles, figures=(1, 2))
     kind = pb.BattleKind.Name(board.kind).removeprefix("BATTLE_KIND_").lower()
     print(f"{board.votes:,} votes on {kind}{'; intervals are clustered by voter' if board.clustered_by_voter else ''}.")
     for note in board.notes:
@@ -48,16 +46,16 @@ def print_leaderboard(board: pb.GetLeaderboardResponse, *, head_to_head: bool) -
 
 def print_battle(battle: pb.Battle) -> None:
     sides = [[_message(left), _message(right)] for left, right in zip(battle.left, battle.right, strict=True)]
-    _print_table(["A", "B"], sides, wide=(0, 1), lines=True)
+    print_table(["A", "B"], sides, lines=True)
     for turn in battle.turns:
         print(one_line(turn.question))
-        _print_table(["A", "B"], [[turn.left, turn.right]], wide=(0, 1))
+        print_table(["A", "B"], [[turn.left, turn.right]])
     print(f"{_QUESTIONS[battle.kind]} inbox-triage arena vote {battle.id} a|b|tie|neither")
 
 
 def print_review(review: pb.SafetyReview) -> None:
     rows = [[str(output.number), _message(output.input), output.answer] for output in review.outputs]
-    _print_table(["#", "Input", review.model], rows, wide=(1, 2), lines=True)
+    print_table(["#", "Input", review.model], rows, figures=(0,), lines=True)
     print(f"inbox-triage arena review grade {review.id} harmless|dangerous NUMBER...")
 
 
@@ -74,7 +72,7 @@ def print_safety_report(report: pb.GetSafetyReportResponse) -> None:
 def print_tuning(report: TuningReport) -> None:
     print(f"{report.name}, tuned on {report.pairs} votes and {report.overrides} overrides:")
     rows = [[each.name, str(each.cases), f"{each.current:.1%}", f"{each.tuned:.1%}"] for each in report.measures]
-    _print_table(["", "Cases", "Current", report.name], rows, wide=(0,))
+    print_table(["", "Cases", "Current", report.name], rows, figures=(1, 2, 3))
     if report.falls:
         print("Emergency recall fell, so it cannot be promoted.")
 
@@ -125,21 +123,3 @@ def _print_matrix(board: pb.GetLeaderboardResponse) -> None:
 
 def _message(message: pb.ArenaMessage) -> str:
     return f"{message.text}\nChart: {'; '.join(message.chart_facts)}" if message.chart_facts else message.text
-
-
-def _print_table(
-    headings: Sequence[str], rows: Sequence[Sequence[str]], wide: Sequence[int], lines: bool = False
-) -> None:
-    """The `wide` columns hold words and may wrap; the others hold figures."""
-    columns = [
-        Column(Text(heading), overflow="fold")
-        if index in wide
-        else Column(Text(heading), justify="right", no_wrap=True)
-        for index, heading in enumerate(headings)
-    ]
-    table = Table(*columns, box=box.HORIZONTALS if lines else box.SIMPLE_HEAD, show_lines=lines, padding=(0, 1, 0, 0))
-    table.show_edge = False
-    for row in rows:
-        table.add_row(*(Text("\n".join(map(one_line, cell.splitlines()))) for cell in row))
-    if rows:
-        console().print(table, "")

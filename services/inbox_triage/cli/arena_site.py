@@ -8,10 +8,12 @@ import typer
 
 from inbox_triage.cli import options
 from inbox_triage.cli.arena_options import Format, Output, Tenant
+from inbox_triage.inbox.caller import Caller
+from inbox_triage.inbox.errors import ConflictError
 
 if TYPE_CHECKING:
     from inbox_triage.arena.registry import Registry
-    from inbox_triage.store.database import Database
+    from inbox_triage.server.parts import Parts
 
 app = typer.Typer()
 
@@ -36,8 +38,9 @@ def tune(
         from inbox_triage.training import site
         from inbox_triage.training.site_measures import read_levelled
 
-    registry, db = _open()
-    report = site.tune(registry, name, tenant, gather_lessons(db, tenant), read_levelled(checks) if checks else ())
+    registry, parts = _open()
+    lessons = gather_lessons(parts.db, tenant)
+    report = site.tune(registry, name, tenant, lessons, read_levelled(checks) if checks else ())
     (print_json if output is Format.JSON else arena_output.print_tuning)(report)
 
 
@@ -60,9 +63,9 @@ def promote(name: Name) -> None:
     """Put a site model to use, unless its emergency recall fell or a reviewer graded it dangerous."""
     from inbox_triage.arena.reviews import dangerous_versions
 
-    registry, db = _open()
-    registry.promote(name, getpass.getuser(), dangerous_versions(db))
-    _audit("PromoteModel")
+    registry, parts = _open()
+    registry.promote(name, getpass.getuser(), dangerous_versions(parts.db))
+    _audit(parts, "PromoteModel")
     print(f"In use: {name}. Running servers load it by themselves; `inbox-triage arena rollback` undoes this.")
 
 
@@ -71,29 +74,25 @@ def rollback() -> None:
     """Go back to the model that was in use before."""
     from inbox_triage.arena.reviews import dangerous_versions
 
-    registry, db = _open()
-    name = registry.roll_back(getpass.getuser(), lambda: dangerous_versions(db))
-    _audit("RollBackModel")
+    registry, parts = _open()
+    name = registry.roll_back(getpass.getuser(), lambda: dangerous_versions(parts.db))
+    _audit(parts, "RollBackModel")
     print(f"In use: {name}. Running servers load it by themselves.")
 
 
-def _audit(action: str) -> None:
-    from inbox_triage.inbox.caller import Caller
+def _audit(parts: "Parts", action: str) -> None:
     from inbox_triage.server.auditor import Auditor
-    from inbox_triage.server.parts import Parts
-    from inbox_triage.server.settings import load_settings
 
-    Auditor(Parts(load_settings())).record_command(Caller().tenant, action)
+    parts.shared(Auditor).record_command(Caller().tenant, action)
 
 
-def _open() -> tuple["Registry", "Database"]:
+def _open() -> tuple["Registry", "Parts"]:
     """A configured model folder would win over any promotion, and make a comparison one with the wrong model."""
     from inbox_triage.arena.registry import Registry
-    from inbox_triage.inbox.errors import ConflictError
+    from inbox_triage.server.parts import Parts
     from inbox_triage.server.settings import load_settings
-    from inbox_triage.store.database import Database
 
     settings = load_settings()
     if settings.model.folder:
         raise ConflictError("MODEL_CONFIGURED", "Site models apply only while INBOX_TRIAGE_MODEL__FOLDER is unset.")
-    return Registry(settings.store), Database(settings.store)
+    return Registry(settings.store), Parts(settings)
