@@ -13,6 +13,7 @@ bench() {
 
 bench sorting_peers "$data"
 bench sorting_service "$data"
+bench interfaces "$data"
 bench charts "$data/fhir/synthea"
 bench attribution "$data/real-text"
 bench arena_ratings "$data/votes" ${ARENA_RANK_PYTHON:+"$ARENA_RANK_PYTHON"}

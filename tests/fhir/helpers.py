@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import threading
 import uuid
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -98,8 +99,9 @@ class Ehr:
         return self.get("_log")
 
 
-@pytest.fixture(scope="session")
-def medplum():
+@contextmanager
+def medplum_server():
+    """Yield its port."""
     if not shutil.which("node") or not (MEDPLUM / "node_modules").exists():
         missing("node, and `npm install` in tests/fhir/medplum")
     with subprocess.Popen(["node", "server.mjs"], cwd=MEDPLUM, stdout=subprocess.PIPE) as server:
@@ -107,6 +109,12 @@ def medplum():
             yield int(server.stdout.readline())
         finally:
             server.terminate()
+
+
+@pytest.fixture(scope="session")
+def medplum():
+    with medplum_server() as port:
+        yield port
 
 
 @pytest.fixture
