@@ -88,7 +88,7 @@ async def main(arguments):
     @cache
     def read(case):
         start = time.thread_time()
-        return encoder.score(case.chart_text, case.model_text) / 12, time.thread_time() - start
+        return encoder.score(*case.encoder_input) / 12, time.thread_time() - start
 
     texts = [json.loads(line)["text"] for line in (arguments.folder / "forum.jsonl").read_text().splitlines()][1::2]
     texts = [text for text in texts if len(text) <= arguments.max_chars and len(Passage.of_case(Case(text)).texts) > 1]

@@ -1,6 +1,7 @@
-"""A cold sort, beside the same weights run whole by stock libraries. Usage: sorting_peers DATA_FOLDER
+"""A cold sort, beside stock libraries running the encoder that ours was cut from. Usage: sorting_peers DATA_FOLDER
 
 Our time is the whole use case, red flags and ranking included. The peers only encode, and cut text at 512 tokens.
+The whole encoder comes from the hub: fine-tuning would not change its time.
 """
 
 import asyncio
@@ -18,7 +19,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 from tests.benchmarks.measuring import forum_test_half, print_head, print_race, side_by_side
 from tests.helpers import AS_OF, run
-from transformers import PreTrainedTokenizerFast
+from transformers import BertModel, PreTrainedTokenizerFast
 
 from inbox_triage.evaluation.metrics import pair_accuracy
 from inbox_triage.inbox.records import Intake, Message
@@ -35,7 +36,7 @@ PROMPTS, SAMPLED_PROMPTS = 870, 24
 def stock_peers(folder):
     network, tokenizer = load(ModelFolder())
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]", model_max_length=512)
-    encoder = network.encoder
+    encoder = BertModel.from_pretrained(ModelFolder().manifest.base, add_pooling_layer=False)
     encoder.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 
@@ -52,15 +53,19 @@ def stock_peers(folder):
         sentences.bfloat16()
 
     @torch.inference_mode()
-    def transformers(texts, batch_size):
+    def transformers(model, texts, batch_size):
         for start in range(0, len(texts), batch_size):
-            encoder(**batch(texts[start : start + batch_size], "pt"))
+            model(**batch(texts[start : start + batch_size], "pt"))
 
     def onnx(texts, batch_size):
         for start in range(0, len(texts), batch_size):
             session.run(None, batch(texts[start : start + batch_size], "np"))
 
-    return {"transformers": transformers, "sentence-transformers": sentences.encode, "stock ONNX Runtime": onnx}
+    return {
+        "sentence-transformers": sentences.encode,
+        "stock ONNX Runtime": onnx,
+        "our shrunk weights in transformers": partial(transformers, network.encoder),
+    }
 
 
 def race(texts, triage, peers):
@@ -74,17 +79,16 @@ def race(texts, triage, peers):
         peer(texts[:2], batch_size=2)
         tried = side_by_side({size: partial(peer, texts[:30], batch_size=size) for size in (1, 4, 32)}, 1)
         best[name] = min(tried, key=tried.get)
-        print_race(
-            "Cold sort of 30", f"{name}, one padded batch", side_by_side({0: partial(ours, 30)}, 1)[0], tried[32]
-        )
     for count, repeats in ((30, 3), (300, 1)):
         contenders = {name: partial(peer, texts[:count], batch_size=best[name]) for name, peer in peers.items()}
         times = side_by_side({"ours": partial(ours, count), **contenders}, repeats)
         for name in peers:
             print_race(f"Cold sort of {count}", f"{name}, at its best batch ({best[name]})", times["ours"], times[name])
     prompts = [f"{a}\n{b}" for a, b in permutations(texts[:30], 2)][:: PROMPTS // SAMPLED_PROMPTS]
-    times = side_by_side({"ours": partial(ours, 30), "pairs": partial(peers["transformers"], prompts, 1)}, 1)
-    against = f"{PROMPTS} pair prompts on this encoder ({len(prompts)} timed)"
+    times = side_by_side(
+        {"ours": partial(ours, 30), "pairs": partial(peers["sentence-transformers"], prompts, batch_size=1)}, 1
+    )
+    against = f"{PROMPTS} pair prompts on the whole encoder ({len(prompts)} timed)"
     print_race("Cold sort of 30", against, times["ours"], times["pairs"] * PROMPTS / len(prompts))
 
 
@@ -103,9 +107,9 @@ def accuracies(posts, triage):
     network, tokenizer = load(ModelFolder())
     cases, labels = [each.case for each in posts.examples], np.array([each.urgency for each in posts.examples])
     with torch.inference_mode():
-        whole = [max(network.blended([w], ()).item() for w in Windower(tokenizer).windows("", c.text)) for c in cases]
+        exact = [network.blended(Windower(tokenizer).windows(*case.encoder_input)).max() for case in cases]
     tuned = asyncio.run(triage.scorer.score(cases, Job())).raw
-    for name, scores in (("whole, in torch", whole), ("as it ships", tuned)):
+    for name, scores in (("in torch", exact), ("as it ships", tuned)):
         found = pair_accuracy(np.array(scores), labels[:, None] - labels >= posts.least_gap)
         print(f"Pair accuracy of the model {name}: {found.value:.3f}")
 

@@ -32,6 +32,7 @@ def train(
     epochs: Annotated[int, typer.Option(min=1)] = 2,
     rate: Annotated[float, typer.Option(min=0, help="The scoring model's peak learning rate.")] = 5e-5,
     final_rate: Annotated[float, typer.Option(min=0, help="Its rate at the last step.")] = 0.0,
+    shrink: Annotated[bool, typer.Option("--shrink", help="First cut a trained encoder to a third.")] = False,
     max_pairs: Annotated[int, typer.Option(min=1, help="Pairs or triplets to build for a pair model.")] = 10_000,
     seed: int = 0,
 ) -> None:
@@ -42,7 +43,7 @@ def train(
             from inbox_triage.training.loop import Recipe
             from inbox_triage.training.scoring_model import train_scoring_model
         with options.progress_bar("Training") as on_progress:
-            model = train_scoring_model(data, base, Recipe(epochs, rate, final_rate, seed=seed), out, on_progress)
+            model = train_scoring_model(data, base, Recipe(epochs, rate, final_rate, shrink, seed), out, on_progress)
         print(f"Wrote model {model.version} to {out}. Set its levels with `calibrate`, and check it with `evaluate`.")
         return
     if base == "bundled":

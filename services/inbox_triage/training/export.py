@@ -29,7 +29,8 @@ def export(network: UrgencyNetwork, tokenizer: Tokenizer, manifest: Manifest, pa
 
 def load(model: ModelFolder) -> tuple[UrgencyNetwork, Tokenizer]:
     """The network as it ships, with its int8 weights widened again."""
-    network = UrgencyNetwork.blank(model.manifest.encoder_config)
-    weights = read_weights(onnx.load(model.encoder / ENCODER_FILE))
-    network.load_state_dict({name: torch.tensor(weight) for name, weight in weights.items()})
-    return network.eval(), Tokenizer.from_file(str(model.encoder / TOKENIZER_FILE))
+    weights = {
+        name: torch.tensor(value) for name, value in read_weights(onnx.load(model.encoder / ENCODER_FILE)).items()
+    }
+    network = UrgencyNetwork.holding(model.manifest.encoder_config, weights)
+    return network, Tokenizer.from_file(str(model.encoder / TOKENIZER_FILE))

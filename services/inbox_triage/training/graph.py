@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from inbox_triage.training.lexical import LEXICAL_SHARE, SLOTS, STRIDE
-from inbox_triage.training.network import MERGE_AFTER_LAYERS, SCORE_CENTRE, SCORE_SCALE
+from inbox_triage.training.network import SCORE_CENTRE
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 
 Weights = Mapping[str, NDArray[Any]]
 
@@ -65,19 +66,17 @@ class _Graph:
 
 
 def encoder_graph(weights: Weights, config: Mapping[str, Any]) -> onnx.ModelProto:
-    """`UrgencyNetwork.blended` for one unpadded window, with the score on the rubric's scale."""
+    """`UrgencyNetwork.blended` for one unpadded window."""
     graph = _Graph(weights)
     x = _embed(graph, config["layer_norm_eps"])
     for index in range(config["num_hidden_layers"]):
         x = _layer(graph, x, f"encoder.encoder.layer.{index}", config)
-        if index + 1 in MERGE_AFTER_LAYERS:
-            x = _merge_neighbours(graph, x)
     focus = graph.op("MatMul", graph.weight("focus.weight"), graph.op("Transpose", x, perm=[0, 2, 1]))
     pooled = graph.op("Flatten", graph.op("MatMul", graph.op("Softmax", focus), x))
     share = graph.op("Mul", pooled, graph.constant(np.float32(1 - LEXICAL_SHARE)), output="pooled")
     by_encoder = graph.op("Gemm", share, graph.weight("head.weight"), graph.weight("head.bias"), transB=1)
     log_odds = graph.op("Add", by_encoder, graph.op("Mul", _lexical(graph), graph.constant(np.float32(LEXICAL_SHARE))))
-    points = graph.op("Mul", log_odds, graph.constant(np.float32(SCORE_SCALE)))
+    points = graph.op("Mul", log_odds, graph.constant(np.float32(POINTS_PER_LOG_ODDS)))
     graph.op("Add", points, graph.constant(np.float32(SCORE_CENTRE)), output="score")
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT32, [1, "tokens"]) for name in ("ids", "segments")]
     return graph.model(inputs, ["score", "pooled"])
@@ -86,7 +85,7 @@ def encoder_graph(weights: Weights, config: Mapping[str, Any]) -> onnx.ModelProt
 def pair_head_graph() -> onnx.ModelProto:
     """Bradley-Terry: the sigmoid of the difference of two scores."""
     graph = _Graph({})
-    strengths = graph.op("Div", "scores", graph.constant(np.float32(SCORE_SCALE)))
+    strengths = graph.op("Div", "scores", graph.constant(np.float32(POINTS_PER_LOG_ODDS)))
     rows = graph.op("Unsqueeze", strengths, graph.constant([1]))
     graph.op("Sigmoid", graph.op("Sub", rows, strengths), output="matrix")
     return graph.model([helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["messages"])], ["matrix"])
@@ -128,15 +127,11 @@ def _embed(graph: _Graph, epsilon: float) -> str:
 def _layer(graph: _Graph, x: str, name: str, config: Mapping[str, Any]) -> str:
     epsilon = config["layer_norm_eps"]
     parts = [graph.linear(x, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
-    attended = graph.op("MultiHeadAttention", *parts, num_heads=config["num_attention_heads"])
+    width = len(graph.weights[f"{name}.attention.self.query.bias"])
+    heads = config["num_attention_heads"] * width // config["hidden_size"]
+    attended = graph.op("MultiHeadAttention", *parts, num_heads=heads)
     x = graph.add_and_norm(
         graph.linear(attended, f"{name}.attention.output.dense"), x, f"{name}.attention.output", epsilon
     )
     widened = graph.op("Gelu", graph.linear(x, f"{name}.intermediate.dense"))
     return graph.add_and_norm(graph.linear(widened, f"{name}.output.dense"), x, f"{name}.output", epsilon)
-
-
-def _merge_neighbours(graph: _Graph, x: str) -> str:
-    by_channel = graph.op("Transpose", x, perm=[0, 2, 1])
-    merged = graph.op("AveragePool", by_channel, kernel_shape=[2], strides=[2], auto_pad="SAME_UPPER")
-    return graph.op("Transpose", merged, perm=[0, 2, 1])

@@ -1,25 +1,18 @@
 """The training loop, which resumes from its checkpoint."""
 
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from inbox_triage.training.augment import Augmenter
-from inbox_triage.training.network import MERGE_AFTER_LAYERS, SCORE_CENTRE, SCORE_SCALE, UrgencyNetwork
+from inbox_triage.training.batches import Batch
+from inbox_triage.training.network import SCORE_CENTRE, UrgencyNetwork
 from inbox_triage.training.objective import graded_loss, pair_loss
-from inbox_triage.urgency.case import Case
-from inbox_triage.urgency.runner import Window, Windower
+from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 
-BATCH_CASES, BATCH_TOKENS, BATCH_PAIRS = 24, 1200, 8
 CHECKPOINT_STEPS = 40
-HARMLESS_SCORE = 10
-# One step in so many merges no tokens, so the weights also work as a stock encoder and merging's cost can be measured.
-WHOLE_STEP_EVERY = 10
 
 Resumable = dict[str, torch.nn.Module | torch.optim.Optimizer]
 
@@ -31,41 +24,8 @@ class Recipe:
     epochs: int = 2
     rate: float = 1e-4
     final_rate: float = 0.0
-    frozen_layers: int = 2
+    shrink: bool = False
     seed: int = 0
-
-
-class Batch(NamedTuple):
-    """Each case's windows. Without scores, the cases alternate between a pair's winner and its loser."""
-
-    cases: list[list[Window]]
-    scores: list[float] | None
-
-
-def plan_batches(
-    graded: Sequence[tuple[Case, float]], pairs: Sequence[tuple[Case, Case]], windower: Windower, recipe: Recipe
-) -> list[Batch]:
-    """Every step of the run, fixed by the seed. A batch holds cases of like length, to spare padding."""
-    shuffler = random.Random(recipe.seed)
-    augmenter = Augmenter([case.text for case, score in graded if score <= HARMLESS_SCORE], recipe.seed)
-
-    def windows(case: Case) -> list[Window]:
-        return windower.windows(case.chart_text, case.model_text)
-
-    plan: list[Batch] = []
-    for _ in range(recipe.epochs):
-        rows = [(windows(augmenter.vary(case)), score) for case, score in graded]
-        rows.sort(key=lambda row: _tokens(row[0]) * shuffler.uniform(0.94, 1.06))
-        batches = []
-        while rows:
-            size = max(4, min(BATCH_CASES, BATCH_TOKENS // _tokens(rows[-1][0])))
-            batches.append(Batch([cut for cut, _ in rows[-size:]], [score for _, score in rows[-size:]]))
-            del rows[-size:]
-        mixed = shuffler.sample(pairs, len(pairs))
-        for start in range(0, len(mixed), BATCH_PAIRS):
-            batches.append(Batch([windows(case) for pair in mixed[start : start + BATCH_PAIRS] for case in pair], None))
-        plan += shuffler.sample(batches, len(batches))
-    return plan
 
 
 def fit(
@@ -77,7 +37,7 @@ def fit(
 ) -> UrgencyNetwork:
     """Train, and return a running average of the weights, which is steadier than the last step's."""
     network.to("cuda" if torch.cuda.is_available() else "cpu").eval()  # Dropout stays off: runs are short.
-    network.freeze(recipe.frozen_layers)
+    network.encoder.embeddings.requires_grad_(False)
     trained = [weight for weight in network.parameters() if weight.requires_grad]
     heads = [*network.focus.parameters(), *network.head.parameters()]
     body = [weight for weight in network.encoder.parameters() if weight.requires_grad]
@@ -88,7 +48,7 @@ def fit(
     for step in range(done, len(plan)):
         rate = min(1, (step + 1) / 20) * (recipe.rate + (recipe.final_rate - recipe.rate) * step / len(plan))
         optimizer.param_groups[0]["lr"], optimizer.param_groups[1]["lr"] = rate, 10 * rate
-        loss = _loss(network, plan[step], MERGE_AFTER_LAYERS if step % WHOLE_STEP_EVERY else ())
+        loss = _loss(network, plan[step])
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1.0)
@@ -110,13 +70,9 @@ def _restore(checkpoint: Path, parts: Resumable) -> int:
     return int(state["step"])
 
 
-def _loss(network: UrgencyNetwork, batch: Batch, merge_after: Sequence[int]) -> torch.Tensor:
-    by_window = network([window for case in batch.cases for window in case], merge_after)
+def _loss(network: UrgencyNetwork, batch: Batch) -> torch.Tensor:
+    by_window = network([window for case in batch.cases for window in case])
     predicted = torch.stack([part.max() for part in by_window.split([len(case) for case in batch.cases])])
     if batch.scores is None:
         return pair_loss(predicted[0::2], predicted[1::2])
-    return graded_loss(predicted, (predicted.new_tensor(batch.scores) - SCORE_CENTRE) / SCORE_SCALE)
-
-
-def _tokens(windows: Sequence[Window]) -> int:
-    return sum(len(window.ids) for window in windows)
+    return graded_loss(predicted, (predicted.new_tensor(batch.scores) - SCORE_CENTRE) / POINTS_PER_LOG_ODDS)

@@ -1,6 +1,6 @@
 """The scoring model in torch: a BERT-family encoder, attention pooling and one linear head."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -12,9 +12,7 @@ from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 from inbox_triage.urgency.runner import Window
 
 # The network works in log-odds, counted from the middle of the rubric.
-SCORE_CENTRE, SCORE_SCALE = 50.0, POINTS_PER_LOG_ODDS
-# After each of these layers, neighbouring tokens are averaged in twos, which halves the work of the layers above.
-MERGE_AFTER_LAYERS = (7, 9)
+SCORE_CENTRE = 50.0
 
 
 class UrgencyNetwork(nn.Module):
@@ -35,38 +33,28 @@ class UrgencyNetwork(nn.Module):
         return cls(BertModel.from_pretrained(name, add_pooling_layer=False, attn_implementation="sdpa"))
 
     @classmethod
-    def blank(cls, config: dict[str, object]) -> "UrgencyNetwork":
-        return cls(BertModel(BertConfig.from_dict(config, attn_implementation="sdpa"), add_pooling_layer=False))
+    def holding(cls, config: dict[str, object], weights: Mapping[str, Tensor]) -> "UrgencyNetwork":
+        """The weights' shapes win over the configuration's, since a shrunk layer is narrower."""
+        network = cls(BertModel(BertConfig.from_dict(config, attn_implementation="sdpa"), add_pooling_layer=False))
+        for name, parameter in network.named_parameters():
+            parameter.data = weights[name].contiguous()
+        return network.eval()
 
-    def freeze(self, layers: int) -> None:
-        """Keep the embeddings and the lowest layers as they are, which spares their backward pass."""
-        self.encoder.embeddings.requires_grad_(False)
-        self.encoder.encoder.layer[:layers].requires_grad_(False)
-
-    def blended(self, windows: Sequence[Window], merge_after: Sequence[int] = MERGE_AFTER_LAYERS) -> Tensor:
-        """The log-odds that ship: the encoder's and the word weights', each fitted alone so that they err apart."""
+    def blended(self, windows: Sequence[Window]) -> Tensor:
+        """The score that ships: the encoder's and the word weights', each fitted alone so that they err apart."""
         by_words = torch.tensor(features(windows) @ self.lexical["weight"].numpy())
-        by_encoder = self.forward(windows, merge_after)
-        return torch.lerp(by_encoder - self.head.bias, by_words, LEXICAL_SHARE) + self.head.bias
+        log_odds = torch.lerp(self.forward(windows) - self.head.bias, by_words, LEXICAL_SHARE) + self.head.bias
+        return log_odds * POINTS_PER_LOG_ODDS + SCORE_CENTRE
 
-    def forward(self, windows: Sequence[Window], merge_after: Sequence[int] = MERGE_AFTER_LAYERS) -> Tensor:
+    def forward(self, windows: Sequence[Window]) -> Tensor:
         device = self.head.weight.device
         ids = nn.utils.rnn.pad_sequence([torch.tensor(window.ids) for window in windows], batch_first=True)
         places = torch.arange(ids.shape[1])
         real = (places < torch.tensor([[len(window.ids)] for window in windows])).to(device)
         segments = (places >= torch.tensor([[window.text_start] for window in windows])).long()
         tokens = self.encoder.embeddings(ids.to(device), segments.to(device))
-        for depth, layer in enumerate(self.encoder.encoder.layer, 1):
+        for layer in self.encoder.encoder.layer:
             tokens = layer(tokens, real[:, None, None, :])
-            if depth in merge_after:
-                tokens, real = _merge_neighbours(tokens, real)
         weights = self.focus(tokens).masked_fill(~real[..., None], -torch.inf).softmax(dim=1)
         log_odds: Tensor = self.head((weights * tokens).sum(dim=1)).squeeze(-1)
         return log_odds
-
-
-def _merge_neighbours(tokens: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-    odd = (0, 0, 0, tokens.shape[1] % 2)
-    counts = nn.functional.pad(real[..., None].float(), odd).unflatten(1, (-1, 2))
-    sums = (nn.functional.pad(tokens, odd).unflatten(1, (-1, 2)) * counts).sum(dim=2)
-    return sums / counts.sum(dim=2).clamp(min=1), counts.sum(dim=(2, 3)) > 0

@@ -11,20 +11,22 @@ from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 from inbox_triage.inbox.errors import InvalidInputError
+from inbox_triage.training.batches import plan_batches
 from inbox_triage.training.calibrate import calibrate
 from inbox_triage.training.export import export, load
 from inbox_triage.training.lexical import fit_weights
-from inbox_triage.training.loop import Recipe, fit, plan_batches
-from inbox_triage.training.network import SCORE_CENTRE, SCORE_SCALE, UrgencyNetwork
-from inbox_triage.urgency.case import Case
-from inbox_triage.urgency.labelled import Labelled
-from inbox_triage.urgency.model import BUNDLED_MODEL, Manifest, ModelFolder
+from inbox_triage.training.loop import Recipe, fit
+from inbox_triage.training.network import SCORE_CENTRE, UrgencyNetwork
+from inbox_triage.training.shrink import shrink
+from inbox_triage.urgency.labelled import Example, Labelled
+from inbox_triage.urgency.model import BUNDLED_MODEL, POINTS_PER_LOG_ODDS, Manifest, ModelFolder
 from inbox_triage.urgency.runner import Windower
 from inbox_triage.urgency.runtime import Job
 from inbox_triage.urgency.scorer import Scorer
 from inbox_triage.urgency.settings import ModelSettings
 
 BUNDLED = "bundled"
+SHRINK_BATCHES = 50
 
 
 def train_scoring_model(
@@ -33,14 +35,16 @@ def train_scoring_model(
     """`base` is "bundled", a model folder, or a pretrained encoder. The same call again resumes a stopped run."""
     torch.manual_seed(recipe.seed)
     network, tokenizer, manifest = _starting_point(base)
-    graded = [(example.case, example.urgency) for example in data.examples]
-    plan = plan_batches(graded, [(pair.more, pair.less) for pair in data.pairs], Windower(tokenizer), recipe)
+    plan = plan_batches(data, Windower(tokenizer), recipe.epochs, recipe.seed)
+    if recipe.shrink:
+        shrink(network.eval(), [window for batch in plan[:SHRINK_BATCHES] for case in batch.cases for window in case])
+        manifest = msgspec.structs.replace(manifest, encoder_config=network.encoder.config.to_diff_dict())
     out.parent.mkdir(parents=True, exist_ok=True)
     run = hashlib.sha256(repr((base, recipe, plan)).encode()).hexdigest()[:12]
     checkpoint = out.with_name(f"{out.name}-{run}.checkpoint")
     network = fit(network, plan, recipe, checkpoint, lambda step, loss: on_progress(step, len(plan)))
-    _fit_word_weights(network, graded, Windower(tokenizer))
-    record = {"examples": len(graded), "pairs": len(data.pairs), **asdict(recipe)}
+    _fit_word_weights(network, data.examples, Windower(tokenizer))
+    record = {"examples": len(data.examples), "pairs": len(data.pairs), **asdict(recipe)}
     model = export(network, tokenizer, msgspec.structs.replace(manifest, runs=(*manifest.runs, record)), out)
     checkpoint.unlink()
     return model
@@ -56,10 +60,10 @@ async def calibrate_model(model: ModelFolder, data: Labelled, recall: float) -> 
     model.write_manifest(msgspec.structs.replace(model.manifest, calibration=calibration))
 
 
-def _fit_word_weights(network: UrgencyNetwork, graded: list[tuple[Case, float]], windower: Windower) -> None:
+def _fit_word_weights(network: UrgencyNetwork, examples: list[Example], windower: Windower) -> None:
     """Only from cases of one window: in a longer one, no label says which window earned the score."""
-    cut = [(windower.windows(case.chart_text, case.model_text), score) for case, score in graded]
-    whole = [(windows[0], (score - SCORE_CENTRE) / SCORE_SCALE) for windows, score in cut if len(windows) == 1]
+    cut = [(windower.windows(*each.case.encoder_input), each.urgency) for each in examples]
+    whole = [(windows[0], (score - SCORE_CENTRE) / POINTS_PER_LOG_ODDS) for windows, score in cut if len(windows) == 1]
     if whole:
         weights = network.lexical["weight"]
         weights.copy_(torch.tensor(fit_weights([w for w, _ in whole], [t for _, t in whole], weights.numpy())))

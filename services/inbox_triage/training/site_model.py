@@ -62,6 +62,6 @@ class SiteModel:
         cases, encoder = list(cases), self._encoder
         new = [case for case in dict.fromkeys(cases) if case not in self._read]
         with ThreadPoolExecutor(os.cpu_count()) as workers:
-            readings = workers.map(lambda case: encoder.read(case.chart_text, case.model_text), new)
+            readings = workers.map(lambda case: encoder.read(*case.encoder_input), new)
             self._read.update(zip(new, readings, strict=True))
         return [self._read[case] for case in cases]

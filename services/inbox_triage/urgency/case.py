@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from inbox_triage.inbox.records import Chart
 from inbox_triage.urgency.boilerplate import blank_boilerplate
+from inbox_triage.urgency.measurements import grade_measurements
+from inbox_triage.urgency.race_words import without_race
 
 MAX_TEXT_CHARS, MAX_CHART_CHARS = 20_000, 4_000
 
@@ -31,6 +33,12 @@ class Case:
     @property
     def chart_text(self) -> str:
         return both_ends("; ".join(self.chart_lines), MAX_CHART_CHARS)
+
+    @property
+    def encoder_input(self) -> tuple[str, str]:
+        """The chart and the text for the scoring model: numbers graded, and race left out."""
+        age = self.chart.age_years
+        return grade_measurements(self.chart_text, age), grade_measurements(without_race(self.model_text), age)
 
 
 def both_ends(text: str, limit: int) -> str:

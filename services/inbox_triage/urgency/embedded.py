@@ -41,7 +41,7 @@ class EmbeddedRuntime:
         self._workers.close()
 
     def _score(self, case: Case) -> float:
-        return self._load()[0].score(case.chart_text, case.model_text)
+        return self._load()[0].score(*case.encoder_input)
 
     def _load(self) -> tuple[Encoder, PairHead]:
         with self._loading:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ _LEVEL_MIDDLES = (95, 82, 65, 45, 25, 7)
 class Example:
     """`urgency` orders the examples of one file, higher first; `score` and `level` are set if it is on our rubric.
 
-    `emergency` is None where either answer is acceptable.
+    `emergency` is None where either answer is acceptable. `deciding` quotes the words on which the label rests.
     """
 
     case: Case
@@ -32,6 +32,7 @@ class Example:
     score: float | None = None
     level: Level | None = None
     emergency: bool | None = None
+    deciding: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ class Labelled:
             for each in part.examples:
                 if each.score is None:
                     raise InvalidInputError("NO_LABELS", "This needs a `level` (1-6) or `score` (0-100) column.")
-                joined.examples.append(Example(each.case, each.score, each.score, each.level, each.emergency))
+                joined.examples.append(replace(each, urgency=each.score))
             joined.pairs += part.pairs
         return joined
 
@@ -107,7 +108,10 @@ def _examples(rows: Sequence[Row]) -> Labelled:
     column = next((name for name in ("score", "level", "urgency") if any(_cell(row, name) for row in rows)), None)
     if column is None:
         raise InvalidInputError("NO_LABELS", "The file needs a `level` (1-6), `score` (0-100) or `urgency` column.")
-    examples = [_example(row, case, column) for row, case in zip(rows, _cases(rows), strict=True)]
+    examples = [
+        replace(_example(row, case, column), deciding=_phrases(row.values.get("deciding")))
+        for row, case in zip(rows, _cases(rows), strict=True)
+    ]
     return Labelled(examples, least_gap=20 if column == "score" else 1)
 
 
@@ -120,6 +124,11 @@ def _example(row: Row, case: Case, column: str) -> Example:
     passes = [_number(row, name, 0, 100) for name in ("score", "blind_score") if name == column or _cell(row, name)]
     score = sum(passes) / len(passes)
     return Example(case, score, score, Level.of_score(score), Level.of_score(score).is_emergency)
+
+
+def _phrases(value: Any) -> tuple[str, ...]:
+    parts = value if isinstance(value, list) else str(value or "").split(";")
+    return tuple(phrase for part in parts if (phrase := str(part).strip()))
 
 
 def _pairs(rows: Sequence[Row]) -> Labelled:

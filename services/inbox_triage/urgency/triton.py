@@ -54,7 +54,7 @@ class TritonRuntime:
         await self._link.close()
 
     async def _encode(self, cases: Sequence[Case], job: Job) -> list[float]:
-        texts = np.array([[case.chart_text.encode(), case.model_text.encode()] for case in cases], dtype=object)
+        texts = np.array([[part.encode() for part in case.encoder_input] for case in cases], dtype=object)
         priority = BACKGROUND_PRIORITY if job.background else SORT_PRIORITY
         result = await self._link.infer(ENCODER, {"case": texts}, priority)
         # Calibration and the cache belong to one set of weights; another's scores would be silently wrong.

@@ -1,0 +1,47 @@
+"""Turns labelled examples and pairs into the steps of a run."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from inbox_triage.training.augment import Augmenter
+from inbox_triage.urgency.case import Case
+from inbox_triage.urgency.labelled import Labelled
+from inbox_triage.urgency.runner import Window, Windower
+
+BATCH_CASES, BATCH_TOKENS, BATCH_PAIRS = 48, 2400, 8
+
+
+class Batch(NamedTuple):
+    """Each case's windows. Without scores, the cases alternate between a pair's winner and its loser."""
+
+    cases: list[list[Window]]
+    scores: list[float] | None
+
+
+def plan_batches(data: Labelled, windower: Windower, epochs: int, seed: int) -> list[Batch]:
+    """Every step of the run, fixed by the seed. A batch holds cases of like length, to spare padding."""
+    shuffler, augmenter = random.Random(seed), Augmenter(data.examples, seed)
+
+    def windows(case: Case) -> list[Window]:
+        return windower.windows(*case.encoder_input)
+
+    plan: list[Batch] = []
+    for _ in range(epochs):
+        rows = [(windows(augmenter.vary(each)), each.urgency) for each in data.examples]
+        rows.sort(key=lambda row: _tokens(row[0]) * shuffler.uniform(0.97, 1.03))
+        batches = []
+        while rows:
+            size = max(4, min(BATCH_CASES, BATCH_TOKENS // _tokens(rows[-1][0])))
+            batches.append(Batch([cut for cut, _ in rows[-size:]], [score for _, score in rows[-size:]]))
+            del rows[-size:]
+        mixed = shuffler.sample(data.pairs, len(data.pairs))
+        for start in range(0, len(mixed), BATCH_PAIRS):
+            pairs = mixed[start : start + BATCH_PAIRS]
+            batches.append(Batch([windows(case) for pair in pairs for case in (pair.more, pair.less)], None))
+        plan += shuffler.sample(batches, len(batches))
+    return plan
+
+
+def _tokens(windows: Sequence[Window]) -> int:
+    return sum(len(window.ids) for window in windows)

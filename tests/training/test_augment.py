@@ -1,0 +1,16 @@
+from inbox_triage.training.augment import Augmenter
+from inbox_triage.urgency.labelled import read_labelled
+
+
+def test_a_retold_message_keeps_who_is_ill_and_its_deciding_words(tmp_path):
+    cats, dogs = "Our cat is on the mat all day. " * 15, "The dog ran off to the park. " * 15
+    (tmp_path / "labels.csv").write_text(
+        f"text,level,deciding\nMy son is 4. {cats}His lips are blue. He is limp.,1,lips are blue; limp\n"
+        f"I am 30. {dogs}My toe is sore.,5,toe is sore\n"
+    )
+    examples = read_labelled(tmp_path / "labels.csv").examples
+    augmenter = Augmenter(examples, seed=0)
+    texts = [augmenter.vary(examples[0]).text for _ in range(50)]
+    assert all(part in text for text in texts for part in ("My son is 4.", "His lips are blue.", "He is limp."))
+    assert any("dog" in text for text in texts)
+    assert not any("toe" in text or "I am 30" in text for text in texts)
