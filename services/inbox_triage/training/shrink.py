@@ -6,9 +6,11 @@ is left of each layer is refitted by least squares to give what the whole layer 
 
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 import torch
 from torch import Tensor, nn
+from transformers import BertLayer
 
 from inbox_triage.inbox.errors import InvalidInputError
 from inbox_triage.training.network import UrgencyNetwork
@@ -23,7 +25,7 @@ _DAMPING, _MOST_A_ROUND = 0.01, 1 / 8
 @torch.no_grad()
 def shrink(network: UrgencyNetwork, sample: Sequence[Window]) -> None:
     """The network must be trained afterwards, since its head now reads a lower layer."""
-    config, layers = network.encoder.config, network.encoder.encoder.layer
+    config, layers = network.encoder.config, cast("list[BertLayer]", network.encoder.encoder.layer)
     if len(layers[0].intermediate.dense.weight) < config.intermediate_size:
         raise InvalidInputError("ALREADY_SHRUNK", "This model has been shrunk already.")
     config.num_hidden_layers -= len(layers) // 4
