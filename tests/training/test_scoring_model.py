@@ -71,7 +71,7 @@ def test_shrinking_keeps_what_a_layer_computes_when_its_parts_repeat(tiny_base):
 
 def test_a_shrunk_model_still_sorts_and_is_not_shrunk_twice(tiny_base, tmp_path):
     data = Labelled([Example(Case("purple"), 95), Example(Case("yellow"), 5)])
-    recipe = Recipe(epochs=30, rate=0.003, shrink=True)
+    recipe = Recipe(epochs=100, rate=0.003, shrink=True)
     model = train_scoring_model(data, str(tiny_base), recipe, tmp_path / "model", lambda step, total: None)
     assert Encoder(model.encoder).score("", "purple") > Encoder(model.encoder).score("", "yellow") + 20
     with pytest.raises(InvalidInputError, match="shrunk already"):

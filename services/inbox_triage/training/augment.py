@@ -10,19 +10,22 @@ from inbox_triage.inbox.records import ChartFact
 from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.labelled import Example
 
-TYPO_SHARE, ASIDE_SHARE, BURIED_SHARE, CHART_NOISE_SHARE = 0.1, 0.2, 0.03, 0.03
-SHORT_TEXT, LONG_TEXT, HARMLESS_SCORE = 160, 400, 10
+TYPO_SHARE, ASIDE_SHARE, BURIED_SHARE, CHART_NOISE_SHARE = 0.2, 0.25, 0.1, 0.03
+LONG_TEXT, HARMLESS_SCORE, PADDING_CHARS = 400, 10, (100, 200, 400, 800, 1200)
 # In a long text with marked deciding words, each other sentence is kept, dropped or borrowed from another text with
 # these odds. Otherwise the model learns its writers' habits, such as which level gets the story of a dead relative.
 RETOLD_SHARE, KEPT_DROPPED_BORROWED = 0.7, (3, 4, 3)
+_WORD = re.compile(r"[^\W\d]+(?:'\w+)?")
+_VOWELS = "aeiou"
 _SENTENCE_END = re.compile(r"(?<=[.?!\n])\s+")
 
 
 class Augmenter:
-    """A short finding is sometimes buried among those of the `examples` that show no medical need."""
+    """A short text is sometimes buried among those of the `examples` that show no medical need."""
 
     def __init__(self, examples: Sequence[Example], seed: int) -> None:
-        self._harmless = [each.case.text for each in examples if each.urgency <= HARMLESS_SCORE]
+        short = [each for each in examples if len(each.case.text) < LONG_TEXT]
+        self._harmless = [each.case.text for each in short if each.urgency <= HARMLESS_SCORE]
         self._stories = [text for each in examples for text, decides in _sentences(each) if not decides]
         self._random = random.Random(seed)
         self._phrases = load_rules("inbox_triage.training", "asides.yaml")
@@ -32,9 +35,9 @@ class Augmenter:
         if (sentences := _sentences(example)) and chance() < RETOLD_SHARE:
             text = " ".join(sentence if decides else self._retold(sentence) for sentence, decides in sentences)
         if chance() < TYPO_SHARE:
-            text = " ".join(self._mistype(word) if chance() < 0.15 else word for word in text.split(" "))
-        if self._harmless and len(text) < SHORT_TEXT and chance() < BURIED_SHARE:
-            text = self._place(text, self._random.choices(self._harmless, k=self._random.choice((1, 2, 3, 5, 10))))
+            text = _WORD.sub(lambda word: self._mistype(word[0]) if chance() < 0.15 else word[0], text)
+        if self._harmless and len(text) < LONG_TEXT and chance() < BURIED_SHARE:
+            text = self._place(text, self._padding())
         if chance() < ASIDE_SHARE:
             text = self._place(text, [self._aside()])
         chart = example.case.chart
@@ -47,6 +50,14 @@ class Augmenter:
     def _retold(self, sentence: str) -> str:
         return self._random.choices((sentence, "", self._random.choice(self._stories)), KEPT_DROPPED_BORROWED)[0]
 
+    def _padding(self) -> list[str]:
+        """Harmless texts; at times the same few over and over, as when a message is sent or pasted repeatedly."""
+        pool = self._random.choices(self._harmless, k=self._random.choice((1, 3, 50, 50, 50)))
+        length, texts = self._random.choice(PADDING_CHARS), [pool[0]]
+        while len(" ".join(texts)) < length:
+            texts.append(self._random.choice(pool))
+        return texts
+
     def _aside(self) -> str:
         choose = self._random.choice
         aside: str = choose(self._phrases["asides"])
@@ -57,12 +68,13 @@ class Augmenter:
         return " ".join(others)
 
     def _mistype(self, word: str) -> str:
-        """Drop, double or swap a letter. Numbers and short words such as "no" carry too much meaning to touch."""
-        if len(word) < 5 or not word.isalpha():
-            return word
-        at = self._random.randrange(1, len(word) - 1)
-        middle = self._random.choice((word[at + 1], word[at] * 2 + word[at + 1], word[at + 1] + word[at]))
-        return word[:at] + middle + word[at + 2 :]
+        """Drop an apostrophe, or drop, double, swap or mishear a letter. A short word is too easily made another."""
+        if "'" in word or len(word) < 4:
+            return word.replace("'", "")
+        at = self._random.randrange(1, len(word))
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        misheard = self._random.choice(_VOWELS) if letter in _VOWELS else ""
+        return head + self._random.choice((tail, letter * 2 + tail, tail[:1] + letter + tail[1:], misheard + tail))
 
 
 def _sentences(example: Example) -> list[tuple[str, bool]]:

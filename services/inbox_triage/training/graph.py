@@ -20,7 +20,7 @@ Weights = Mapping[str, NDArray[Any]]
 
 # Seven bits: with eight, processors without VNNI saturate, and would score differently from those with it.
 _MATRIX_RANGE, _EMBEDDING_RANGE = 63, 127
-_FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization", "Gelu"}
+_FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "Gelu"}
 LEXICAL_WEIGHTS = "lexical.weight"
 _WORDS = "encoder.embeddings.word_embeddings.weight"
 
@@ -55,8 +55,9 @@ class _Graph:
         return self.op("DynamicQuantizeMatMul", x, *self.quantised(f"{name}.weight"), "", self.weight(f"{name}.bias"))
 
     def add_and_norm(self, x: str, skip: str, name: str, epsilon: float) -> str:
+        """With Add for Sum, onnxruntime would fuse the two into an operator that is eight times slower."""
         gain, bias = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
-        return self.op("SkipLayerNormalization", x, skip, gain, bias, epsilon=epsilon)
+        return self.op("LayerNormalization", self.op("Sum", x, skip), gain, bias, epsilon=epsilon)
 
     def model(self, inputs: list[onnx.ValueInfoProto], outputs: list[str]) -> onnx.ModelProto:
         results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]

@@ -53,8 +53,16 @@ class UrgencyNetwork(nn.Module):
         real = (places < torch.tensor([[len(window.ids)] for window in windows])).to(device)
         segments = (places >= torch.tensor([[window.text_start] for window in windows])).long()
         tokens = self.encoder.embeddings(ids.to(device), segments.to(device))
-        for layer in self.encoder.encoder.layer:
-            tokens = layer(tokens, real[:, None, None, :])
+        with torch.autocast(device.type, torch.bfloat16, enabled=torch.is_grad_enabled() and _has_bfloat16(device)):
+            for layer in self.encoder.encoder.layer:
+                tokens = layer(tokens, real[:, None, None, :])
         weights = self.focus(tokens).masked_fill(~real[..., None], -torch.inf).softmax(dim=1)
         log_odds: Tensor = self.head((weights * tokens).sum(dim=1)).squeeze(-1)
         return log_odds
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Training uses the shorter numbers where the hardware computes with them."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
