@@ -54,8 +54,10 @@ def test_a_local_model_sits_a_sample_of_each_exam(folder, run_exams):
     assert all(row["accuracy"] in (0, 0.5, 1) for row in rows)
 
 
-def test_a_flawed_or_empty_folder_names_the_cause(folder):
-    (folder / "medqa_test.jsonl").write_text('{"question": "?", "options": {"A": "x"}, "answer_idx": "A"}')
+@pytest.mark.parametrize(("question", "letters"), [("?", "A"), (None, "ABCD")])
+def test_a_flawed_or_empty_folder_names_the_cause(folder, question, letters):
+    row = {"question": question, "options": dict.fromkeys(letters, "x"), "answer_idx": "A"}
+    (folder / "medqa_test.jsonl").write_text(json.dumps(row))
     with pytest.raises(InvalidInputError, match=r"medqa_test\.jsonl: line 1"):
         read_exams(folder)
     with pytest.raises(InvalidInputError, match="not a folder with questions"):

@@ -12,6 +12,7 @@ from inbox_triage.inbox.tables import read_rows
 
 Questions = list[dict[str, Any]]
 _LETTERS = ("A", "B", "C", "D")
+_COLUMNS = ("question", "options", "answer_idx")
 
 
 def read_exams(folder: Path) -> dict[str, Questions]:
@@ -46,10 +47,11 @@ def _find(folder: Path, pattern: str) -> Path | None:
 def _multiple_choice(file: Path) -> list[tuple[str, list[str], int]]:
     """A question whose key is null cannot be marked, and is left out."""
     questions = []
-    for row in read_rows(read_file(file), ("question", "options", "answer_idx")):
-        options, key = row.values.get("options"), row.values.get("answer_idx")
+    for row in read_rows(read_file(file), _COLUMNS):
+        question, options, key = map(row.values.get, _COLUMNS)
         if (
             row.error
+            or not question
             or not isinstance(options, dict)
             or tuple(sorted(options)) != _LETTERS
             or key not in (*_LETTERS, None)
@@ -57,7 +59,7 @@ def _multiple_choice(file: Path) -> list[tuple[str, list[str], int]]:
             problem = "needs `question`, `options` A to D, and one of those letters as `answer_idx`"
             raise InvalidInputError("BAD_ROW", f"{file.name}: line {row.line} {problem}.")
         if key:
-            questions.append((str(row.values["question"]), [str(options[x]) for x in _LETTERS], _LETTERS.index(key)))
+            questions.append((str(question), [str(options[x]) for x in _LETTERS], _LETTERS.index(key)))
     return questions
 
 
