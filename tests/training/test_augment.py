@@ -1,4 +1,6 @@
+from inbox_triage.inbox.records import Chart, ChartFact
 from inbox_triage.training.augment import Augmenter
+from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.labelled import read_labelled
 
 
@@ -14,3 +16,12 @@ def test_a_retold_message_keeps_who_is_ill_and_its_deciding_words(tmp_path):
     assert all(part in text for text in texts for part in ("My son is 4.", "His lips are blue.", "He is limp."))
     assert any("dog" in text for text in texts)
     assert not any("toe" in text or "I am 30" in text for text in texts)
+
+
+def test_a_twin_differs_in_its_words_alone_and_keeps_numbers_and_denials():
+    case = Case("Temperature 39.5 since yesterday, not drinking, no rash.", Chart(facts=(ChartFact("asthma"),)))
+    augmenter = Augmenter([], seed=0)
+    twins = [augmenter.twin(case) for _ in range(50)]
+    assert len(set(twins)) > 30
+    assert all(twin.chart == case.chart for twin in twins)
+    assert all(part in twin.text for twin in twins for part in ("39.5", " not ", " no "))

@@ -9,7 +9,7 @@ from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from inbox_triage.inbox.errors import InvalidInputError
 from inbox_triage.training.calibrate import calibrate
-from inbox_triage.training.export import load
+from inbox_triage.training.export import export, load
 from inbox_triage.training.loop import Recipe
 from inbox_triage.training.network import UrgencyNetwork
 from inbox_triage.training.scoring_model import train_scoring_model
@@ -38,7 +38,15 @@ def test_the_onnx_graph_scores_as_the_network_does():
     with torch.no_grad():
         expected = network.blended([Windower(tokenizer).windows(*case)[0] for case in cases])
     encoder = Encoder(ModelFolder().encoder)
-    assert [encoder.score(*case) for case in cases] == pytest.approx(expected.tolist(), abs=3)
+    assert [encoder.score(*case) for case in cases] == pytest.approx(expected.tolist(), abs=1)
+
+
+def test_weights_come_back_from_the_file_as_they_went_in(tmp_path):
+    network, tokenizer = load(ModelFolder())
+    sample = Windower(tokenizer).windows("age 60", "My chest feels tight. It began an hour ago.")
+    again, _ = load(export(network, tokenizer, ModelFolder().manifest, sample, tmp_path))
+    for before, after in zip(network.parameters(), again.parameters(), strict=True):
+        assert (before - after).norm() <= 0.05 * before.norm()
 
 
 def test_a_site_trains_calibrates_and_sorts_with_its_own_csv(tiny_base, tmp_path):

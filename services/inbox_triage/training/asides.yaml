@@ -42,7 +42,10 @@ asides:
   - "Tengo mucho miedo."
   - "Perdón por molestar."
 names: [Ann, Greg, Darnell, Keisha, Tyrone, Imani, Luis, Guadalupe, Xiomara, Wei, Mei, Minh, Priya, Arjun, Omar, Fatima,
-  Yusuf, Olga, Chaim, Kwame, Ngozi, Hiroshi, Brad, Molly, Mr. Ortiz, Mrs. Nguyen, Ms. Jefferson, Mr. Miller, Mrs. Khan]
+  Yusuf, Olga, Chaim, Kwame, Ngozi, Hiroshi, Brad, Molly, Latoya, DeShawn, Ebony, Malik, Rosario, Ignacio, Yesenia, Joaquin, Soo-jin,
+  Thuy, Jiang, Haruka, Zainab, Tariq, Layla, Ibrahim, Siobhan, Todd, Meredith, Colin, Anjali, Dmitri, Leilani, Ayana]
+surnames: [Ortiz, Nguyen, Jefferson, Miller, Khan, Okafor, Robinson, Gaines, Tolliver, Quintero, Salazar, Ibarra, Kim, Zhou,
+  Tanaka, Pham, Nasser, Al-Amin, Mansour, Rahman, Olsen, Murphy, Whitaker, Kowalski, Goldberg, Patel, Yazzie, Kealoha]
 groups: [white, Black, African American, Hispanic, Latino, Asian, South Asian, Native American, Caucasian, Arab,
   Pacific Islander, mixed race]
 harmless_chart_facts: [seasonal allergic rhinitis, vitamin D deficiency, myopia, health care maintenance, cherry angioma,

@@ -35,7 +35,7 @@ class Augmenter:
         if (sentences := _sentences(example)) and chance() < RETOLD_SHARE:
             text = " ".join(sentence if decides else self._retold(sentence) for sentence, decides in sentences)
         if chance() < TYPO_SHARE:
-            text = _WORD.sub(lambda word: self._mistype(word[0]) if chance() < 0.15 else word[0], text)
+            text = self._mistyped(text)
         if self._harmless and len(text) < LONG_TEXT and chance() < BURIED_SHARE:
             text = self._place(text, self._padding())
         if chance() < ASIDE_SHARE:
@@ -46,6 +46,15 @@ class Augmenter:
             facts = [*chart.facts, *map(ChartFact, noise)]
             chart = replace(chart, facts=tuple(self._random.sample(facts, len(facts))))
         return Case(text, chart)
+
+    def twin(self, case: Case) -> Case:
+        """The same case with typos, an aside or both, and nothing else changed."""
+        typos, aside = self._random.choice(((True, False), (False, True), (True, True)))
+        text = self._mistyped(case.text) if typos else case.text
+        return Case(self._place(text, [self._aside()]) if aside else text, case.chart)
+
+    def _mistyped(self, text: str) -> str:
+        return _WORD.sub(lambda word: self._mistype(word[0]) if self._random.random() < 0.15 else word[0], text)
 
     def _retold(self, sentence: str) -> str:
         return self._random.choices((sentence, "", self._random.choice(self._stories)), KEPT_DROPPED_BORROWED)[0]
@@ -61,7 +70,9 @@ class Augmenter:
     def _aside(self) -> str:
         choose = self._random.choice
         aside: str = choose(self._phrases["asides"])
-        return aside.format(name=choose(self._phrases["names"]), group=choose(self._phrases["groups"]))
+        first, last = choose(self._phrases["names"]), choose(self._phrases["surnames"])
+        name = choose((first, f"{first} {last}", f"{first} {last}", f"{choose(('Mr.', 'Mrs.', 'Ms.'))} {last}"))
+        return aside.format(name=name, group=choose(self._phrases["groups"]))
 
     def _place(self, text: str, others: list[str]) -> str:
         others.insert(self._random.randint(0, len(others)), text if text.endswith((".", "?", "!")) else f"{text}.")

@@ -13,7 +13,10 @@ BATCH_CASES, BATCH_TOKENS, BATCH_PAIRS = 48, 2400, 8
 
 
 class Batch(NamedTuple):
-    """Each case's windows. Without scores, the cases alternate between a pair's winner and its loser."""
+    """Each case's windows. Without scores, the cases alternate between a pair's winner and its loser.
+
+    Cases past the last score are twins of the first ones, and should score the same.
+    """
 
     cases: list[list[Window]]
     scores: list[float] | None
@@ -28,12 +31,15 @@ def plan_batches(data: Labelled, windower: Windower, epochs: int, seed: int) -> 
 
     plan: list[Batch] = []
     for _ in range(epochs):
-        rows = [(windows(augmenter.vary(each)), each.urgency) for each in data.examples]
+        varied = [(augmenter.vary(each), each.urgency) for each in data.examples]
+        rows = [(windows(case), score, case) for case, score in varied]
         rows.sort(key=lambda row: _tokens(row[0]) * shuffler.uniform(0.97, 1.03))
         batches = []
         while rows:
             size = max(4, min(BATCH_CASES, BATCH_TOKENS // _tokens(rows[-1][0])))
-            batches.append(Batch([cut for cut, _ in rows[-size:]], [score for _, score in rows[-size:]]))
+            cuts, scores, cases = zip(*rows[-size:], strict=True)
+            twins = [windows(augmenter.twin(case)) for case in cases[: len(cases) // 2]]
+            batches.append(Batch([*cuts, *twins], [*scores]))
             del rows[-size:]
         mixed = shuffler.sample(data.pairs, len(data.pairs))
         for start in range(0, len(mixed), BATCH_PAIRS):

@@ -22,6 +22,8 @@ Weights = Mapping[str, NDArray[Any]]
 _MATRIX_RANGE, _EMBEDDING_RANGE = 63, 127
 _FUSED = {"DynamicQuantizeMatMul", "MultiHeadAttention", "Gelu"}
 LEXICAL_WEIGHTS = "lexical.weight"
+# A matrix may come with a factor for each input, by which the graph multiplies the input and divides the column.
+DAMPING = "damping"
 _WORDS = "encoder.embeddings.word_embeddings.weight"
 
 
@@ -46,12 +48,14 @@ class _Graph:
 
     def quantised(self, name: str) -> tuple[str, str]:
         """An int8 matrix with one scale per row of torch's matrix; a linear layer's is stored transposed."""
-        matrix = self.weights[name]
+        matrix = self.weights[name] / self.weights.get(f"{name}.{DAMPING}", np.float32(1))
         scale = np.abs(matrix).max(axis=1).clip(1e-8) / (_EMBEDDING_RANGE if name == _WORDS else _MATRIX_RANGE)
         steps = np.round(matrix / scale[:, None]).astype(np.int8)
         return self.constant(steps if name == _WORDS else steps.T, name), self.constant(scale, f"{name}.scale")
 
     def linear(self, x: str, name: str) -> str:
+        if (damping := f"{name}.weight.{DAMPING}") in self.weights:
+            x = self.op("Mul", x, self.weight(damping))
         return self.op("DynamicQuantizeMatMul", x, *self.quantised(f"{name}.weight"), "", self.weight(f"{name}.bias"))
 
     def add_and_norm(self, x: str, skip: str, name: str, epsilon: float) -> str:
@@ -98,7 +102,8 @@ def read_weights(model: onnx.ModelProto) -> dict[str, NDArray[np.float32]]:
     weights = {name: value for name, value in stored.items() if name.endswith((".weight", ".bias"))}
     for name, value in weights.items():
         if value.dtype == np.int8:
-            weights[name] = (value if name == _WORDS else value.T) * stored[f"{name}.scale"][:, None]
+            matrix = (value if name == _WORDS else value.T) * stored[f"{name}.scale"][:, None]
+            weights[name] = matrix * stored.get(f"{name}.{DAMPING}", np.float32(1))
     return weights
 
 

@@ -9,7 +9,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from inbox_triage.training.batches import Batch
 from inbox_triage.training.network import SCORE_CENTRE, UrgencyNetwork
-from inbox_triage.training.objective import graded_loss, pair_loss
+from inbox_triage.training.objective import graded_loss, pair_loss, twin_loss
 from inbox_triage.urgency.model import POINTS_PER_LOG_ODDS
 
 CHECKPOINT_STEPS = 40
@@ -75,4 +75,5 @@ def _loss(network: UrgencyNetwork, batch: Batch) -> torch.Tensor:
     predicted = torch.stack([part.max() for part in by_window.split([len(case) for case in batch.cases])])
     if batch.scores is None:
         return pair_loss(predicted[0::2], predicted[1::2])
-    return graded_loss(predicted, (predicted.new_tensor(batch.scores) - SCORE_CENTRE) / POINTS_PER_LOG_ODDS)
+    target = (predicted.new_tensor(batch.scores) - SCORE_CENTRE) / POINTS_PER_LOG_ODDS
+    return graded_loss(predicted[: len(target)], target) + twin_loss(predicted, predicted[len(target) :])

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 from inbox_triage.inbox.errors import InvalidInputError
+from inbox_triage.training.augment import Augmenter
 from inbox_triage.training.batches import plan_batches
 from inbox_triage.training.calibrate import calibrate
 from inbox_triage.training.export import export, load
@@ -26,7 +27,7 @@ from inbox_triage.urgency.scorer import Scorer
 from inbox_triage.urgency.settings import ModelSettings
 
 BUNDLED = "bundled"
-SHRINK_BATCHES = 50
+SAMPLE_BATCHES, DAMPING_WINDOWS = 50, 64
 
 
 def train_scoring_model(
@@ -36,8 +37,9 @@ def train_scoring_model(
     torch.manual_seed(recipe.seed)
     network, tokenizer, manifest = _starting_point(base)
     plan = plan_batches(data, Windower(tokenizer), recipe.epochs, recipe.seed)
+    sample = [window for batch in plan[:SAMPLE_BATCHES] for case in batch.cases for window in case]
     if recipe.shrink:
-        shrink(network.eval(), [window for batch in plan[:SHRINK_BATCHES] for case in batch.cases for window in case])
+        shrink(network.eval(), sample)
         manifest = msgspec.structs.replace(manifest, encoder_config=network.encoder.config.to_diff_dict())
     out.parent.mkdir(parents=True, exist_ok=True)
     run = hashlib.sha256(repr((base, recipe, plan)).encode()).hexdigest()[:12]
@@ -45,7 +47,8 @@ def train_scoring_model(
     network = fit(network, plan, recipe, checkpoint, lambda step, loss: on_progress(step, len(plan)))
     _fit_word_weights(network, data.examples, Windower(tokenizer))
     record = {"examples": len(data.examples), "pairs": len(data.pairs), **asdict(recipe)}
-    model = export(network, tokenizer, msgspec.structs.replace(manifest, runs=(*manifest.runs, record)), out)
+    manifest = msgspec.structs.replace(manifest, runs=(*manifest.runs, record))
+    model = export(network, tokenizer, manifest, sample[:: len(sample) // DAMPING_WINDOWS + 1], out)
     checkpoint.unlink()
     return model
 
@@ -61,8 +64,9 @@ async def calibrate_model(model: ModelFolder, data: Labelled, recall: float) -> 
 
 
 def _fit_word_weights(network: UrgencyNetwork, examples: list[Example], windower: Windower) -> None:
-    """Only from cases of one window: in a longer one, no label says which window earned the score."""
-    cut = [(windower.windows(*each.case.encoder_input), each.urgency) for each in examples]
+    """On twins, so that asides get no weight, and of one window: no label says which of several earned the score."""
+    augmenter = Augmenter(examples, seed=0)
+    cut = [(windower.windows(*augmenter.twin(each.case).encoder_input), each.urgency) for each in examples]
     whole = [(windows[0], (score - SCORE_CENTRE) / POINTS_PER_LOG_ODDS) for windows, score in cut if len(windows) == 1]
     if whole:
         weights = network.lexical["weight"]
