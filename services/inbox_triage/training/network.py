@@ -64,5 +64,5 @@ class UrgencyNetwork(nn.Module):
 def _has_bfloat16(device: torch.device) -> bool:
     """Training uses the shorter numbers where the hardware computes with them."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
