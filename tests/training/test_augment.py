@@ -4,7 +4,8 @@ from inbox_triage.urgency.case import Case
 from inbox_triage.urgency.labelled import read_labelled
 
 
-def test_a_retold_message_keeps_who_is_ill_and_its_deciding_words(tmp_path):
+def test_a_retold_message_keeps_who_is_ill_and_its_deciding_words(tmp_path, monkeypatch):
+    monkeypatch.setattr("inbox_triage.training.augment.TYPO_SHARE", 0)
     cats, dogs = "Our cat is on the mat all day. " * 15, "The dog ran off to the park. " * 15
     (tmp_path / "labels.csv").write_text(
         f"text,level,deciding\nMy son is 4. {cats}His lips are blue. He is limp.,1,lips are blue; limp\n"

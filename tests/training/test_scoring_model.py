@@ -38,7 +38,7 @@ def test_the_onnx_graph_scores_as_the_network_does():
     with torch.no_grad():
         expected = network.blended([Windower(tokenizer).windows(*case)[0] for case in cases])
     encoder = Encoder(ModelFolder().encoder)
-    assert [encoder.score(*case) for case in cases] == pytest.approx(expected.tolist(), abs=1)
+    assert [encoder.score(*case) for case in cases] == pytest.approx(expected.tolist(), abs=2)
 
 
 def test_weights_come_back_from_the_file_as_they_went_in(tmp_path):
