@@ -7,6 +7,7 @@ import asyncio
 import json
 import os
 import sys
+import time
 from contextlib import aclosing
 from datetime import UTC, datetime
 from functools import partial
@@ -119,13 +120,14 @@ def clinic_with(port, texts):
 
 
 async def later_round(ehr):
-    settings = load_settings(sync={"fhir_url": ehr.url})
+    """Its seconds, and our own share of them. With an overlap it would fetch again all that was just seeded."""
+    settings = load_settings(sync={"fhir_url": ehr.url, "overlap_seconds": 0})
     async with aclosing(Parts(settings)) as parts, open_sync(parts) as syncing:
         await syncing.run_round(datetime.now(UTC))
         ehr.save(message("new", about="Patient/p0"))
-        start = datetime.now(UTC)
+        start, used = datetime.now(UTC), time.process_time()
         assert not (await syncing.run_round(start)).failures
-        return (datetime.now(UTC) - start).total_seconds()
+        return f"{(datetime.now(UTC) - start).total_seconds():.2f} s ({time.process_time() - used:.2f} s of our CPU)"
 
 
 def sync(texts):
@@ -134,7 +136,7 @@ def sync(texts):
         for count in (10, 300):
             ehr = clinic_with(port, texts[:count])
             once = side_by_side({0: partial(command, "sync", "--fhir-url", ehr.url, "--once")}, 1)[0]
-            print_row(count, f"{once:.2f} s", f"{asyncio.run(later_round(ehr)):.2f} s")
+            print_row(count, f"{once:.2f} s", asyncio.run(later_round(ehr)))
 
 
 def main(data):

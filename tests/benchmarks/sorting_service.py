@@ -4,7 +4,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import count
 
 import httpx
 import numpy as np
@@ -43,7 +42,7 @@ def overhead(texts):
             "HTTP": partial(over_http, embedded, texts),
             "gRPC and Triton": partial(over_grpc, TriageClient(remote.grpc_address), texts),
         }
-        times = side_by_side(contenders, 5)
+        times = side_by_side(contenders, 15)
         for name in list(times)[1:]:
             ratio = f"{times[name] / times['bare']:.2f}x the bare model's {times['bare']:.2f} s"
             print_row(f"Cold sort of {len(texts)} through {name}", f"{times[name]:.2f} s", ratio)
@@ -83,16 +82,16 @@ def clients(texts):
 
 def growth(texts):
     """Each post's first 12 words, so that the work that grows with the square of the inbox is not hidden."""
-    numbers = count()
     for size in (50, 500, 5000):
-        inbox = [f"{next(numbers)}. " + " ".join(texts[index % len(texts)].split()[:12]) for index in range(size)]
-        with service() as server, TriageClient(server.grpc_address) as client:
-            cold, warm = side_by_side(dict.fromkeys(("cold", "warm"), partial(over_grpc, client, inbox)), 1).values()
-            print_row(
-                f"{size:,} short messages",
-                f"{cold:.2f} s cold, {warm:.2f} s again",
-                f"peak {server.peak_megabytes()} MB",
-            )
+        inbox = [f"{index}. " + " ".join(texts[index % len(texts)].split()[:12]) for index in range(size)]
+        cold, warm, peak = np.median([cold_and_warm(inbox) for _ in range(3)], axis=0)
+        print_row(f"{size:,} short messages", f"{cold:.2f} s cold, {warm:.2f} s again", f"peak {peak:.0f} MB")
+
+
+def cold_and_warm(inbox):
+    with service() as server, TriageClient(server.grpc_address) as client:
+        times = side_by_side(dict.fromkeys(("cold", "warm"), partial(over_grpc, client, inbox)), 1)
+        return *times.values(), server.peak_megabytes()
 
 
 def main(data):
