@@ -30,7 +30,8 @@ def policies(traffic: Traffic, due_hours: Sequence[float], aging: AgingSettings)
         """With a scalar head, aged win rate orders a band exactly as log-odds plus aging does."""
         waited = now - traffic.arrives[waiting]
         bands = np.where(waited > allowed[waiting], late[waiting], on_time[waiting])
-        aged = traffic.score[waiting] / POINTS_PER_LOG_ODDS + aging.gain(waited, allowed[waiting])
+        gains = aging.gain(waited, allowed[waiting], traffic.level[waiting] <= Level.WITHIN_HOURS)
+        aged = traffic.score[waiting] / POINTS_PER_LOG_ODDS + gains
         return np.asarray(bands * _BAND_WIDTH + aged)
 
     return {

@@ -15,6 +15,8 @@ from inbox_triage.urgency.runtime import Matrix
 _HOUR = timedelta(hours=1)
 _SHORTEST_ALLOWANCE_HOURS = 1.0
 _MOST_ALLOWANCES = 2.0
+# Three points of score: enough to settle near ties, and too little to put an old false alarm above a fresh stroke.
+_MOST_FOR_AN_EMERGENCY = 0.25
 _ROWS_AT_ONCE = 256
 
 
@@ -24,10 +26,11 @@ class AgingSettings(BaseModel):
     strength: float = Field(3, ge=0, le=50, description="Log-odds gained by the due time; 1 is 12 points of score.")
     power: float = Field(2, ge=1, le=3, description="Above 1, most of the gain comes shortly before the due time.")
 
-    def gain(self, waited_hours: ArrayLike, allowed_hours: ArrayLike) -> NDArray[np.float64]:
+    def gain(self, waited_hours: ArrayLike, allowed_hours: ArrayLike, emergency: ArrayLike) -> NDArray[np.float64]:
         """It stops growing at twice the allowed wait, so that in an old backlog urgency decides again."""
         used = np.divide(waited_hours, np.maximum(allowed_hours, _SHORTEST_ALLOWANCE_HOURS))
-        return np.asarray(self.strength * np.minimum(used, _MOST_ALLOWANCES) ** self.power)
+        gain = self.strength * np.minimum(used, _MOST_ALLOWANCES) ** self.power
+        return np.where(emergency, np.minimum(gain, _MOST_FOR_AN_EMERGENCY), gain)
 
 
 def band(level: Level, *, needs_review: bool, overdue: bool) -> int:
@@ -70,7 +73,8 @@ def put_in_order(
     plain = aged = np.full(len(assessments), 0.5)
     if matrix is not None:
         allowed = [(end - start) / _HOUR for start, end in zip(since, due, strict=True)]
-        gains = aging.gain([(as_of - start) / _HOUR for start in since], allowed)
+        waited = [(as_of - start) / _HOUR for start in since]
+        gains = aging.gain(waited, allowed, [each.level.is_emergency for each in assessments])
         plain, aged = win_rates(matrix), win_rates(matrix, gains)
     items = []
     for each, end, win_rate, gain, aged_rate in zip(
