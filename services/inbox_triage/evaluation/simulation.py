@@ -22,6 +22,7 @@ _BAND_WIDTH = 1e6
 def policies(traffic: Traffic, due_hours: Sequence[float], aging: AgingSettings) -> dict[str, Policy]:
     allowed = np.array(due_hours)[traffic.level - 1]
     states = list(zip(map(Level, traffic.level), traffic.needs_review, strict=True))
+    emergency = np.array([level.is_emergency for level, _ in states])
     on_time, late = (
         np.array([band(a, needs_review=b, overdue=overdue) for a, b in states]) for overdue in (False, True)
     )
@@ -30,7 +31,7 @@ def policies(traffic: Traffic, due_hours: Sequence[float], aging: AgingSettings)
         """With a scalar head, aged win rate orders a band exactly as log-odds plus aging does."""
         waited = now - traffic.arrives[waiting]
         bands = np.where(waited > allowed[waiting], late[waiting], on_time[waiting])
-        gains = aging.gain(waited, allowed[waiting], traffic.level[waiting] <= Level.WITHIN_HOURS)
+        gains = aging.gain(waited, allowed[waiting], emergency[waiting])
         aged = traffic.score[waiting] / POINTS_PER_LOG_ODDS + gains
         return np.asarray(bands * _BAND_WIDTH + aged)
 

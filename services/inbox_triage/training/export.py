@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import onnx
@@ -45,18 +44,15 @@ def load(model: ModelFolder) -> tuple[UrgencyNetwork, Tokenizer]:
 @torch.no_grad()
 def _dampings(network: UrgencyNetwork, sample: Sequence[Window]) -> dict[str, torch.Tensor]:
     """A few inputs of each feed-forward layer are ten times the rest, and would take up int8's whole range."""
-    peaks: dict[str, torch.Tensor] = {}
+    peaks: dict[torch.nn.Module, torch.Tensor] = {}
 
-    def note(name: str, _: torch.nn.Module, inputs: tuple[torch.Tensor]) -> None:
-        peak = inputs[0][0].abs().amax(dim=0)
-        peaks[name] = peak.maximum(peaks.get(name, peak))
+    def note(part: torch.nn.Module, tokens: torch.Tensor) -> None:
+        peak = tokens.abs().amax(dim=0)
+        peaks[part] = peak.maximum(peaks.get(part, peak))
 
-    wide = [
-        (name, part) for name, part in network.named_modules() if name.endswith("dense") and "attention" not in name
-    ]
-    hooks = [part.register_forward_pre_hook(partial(note, f"{name}.weight.{DAMPING}")) for name, part in wide]
-    for window in sample:
-        network([window])
-    for hook in hooks:
-        hook.remove()
-    return {name: (peak.quantile(_UNDAMPED_SHARE) / peak).clamp(max=1) for name, peak in peaks.items()}
+    names = {part: name for name, part in network.named_modules() if name.endswith("dense") and "attention" not in name}
+    network.watch(names, sample, note)
+    return {
+        f"{names[part]}.weight.{DAMPING}": (peak.quantile(_UNDAMPED_SHARE) / peak).clamp(max=1)
+        for part, peak in peaks.items()
+    }

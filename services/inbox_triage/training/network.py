@@ -1,6 +1,6 @@
 """The scoring model in torch: a BERT-family encoder, attention pooling and one linear head."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -45,6 +45,16 @@ class UrgencyNetwork(nn.Module):
         by_words = torch.tensor(features(windows) @ self.lexical["weight"].numpy())
         log_odds = torch.lerp(self.forward(windows) - self.head.bias, by_words, LEXICAL_SHARE) + self.head.bias
         return log_odds * POINTS_PER_LOG_ODDS + SCORE_CENTRE
+
+    def watch(
+        self, parts: Iterable[nn.Module], sample: Sequence[Window], see: Callable[[nn.Module, Tensor], None]
+    ) -> None:
+        """Run each window alone, and show `see` the tokens that enter each of the parts."""
+        hooks = [part.register_forward_pre_hook(lambda part, inputs: see(part, inputs[0][0])) for part in parts]
+        for window in sample:
+            self([window])
+        for hook in hooks:
+            hook.remove()
 
     def forward(self, windows: Sequence[Window]) -> Tensor:
         device = self.head.weight.device

@@ -5,7 +5,6 @@ is left of each layer is refitted by least squares to give what the whole layer 
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import cast
 
 import torch
@@ -43,19 +42,17 @@ def shrink(network: UrgencyNetwork, sample: Sequence[Window]) -> None:
 
 def _input_moments(
     network: UrgencyNetwork, linears: Sequence[nn.Linear], sample: Sequence[Window]
-) -> dict[nn.Linear, Tensor]:
+) -> dict[nn.Module, Tensor]:
     """Each layer's sum of x x' over the sample's tokens, with a 1 after x for the bias."""
-    moments = {linear: torch.zeros(linear.weight.shape[1] + 1, linear.weight.shape[1] + 1) for linear in linears}
+    moments: dict[nn.Module, Tensor] = {
+        linear: torch.zeros(linear.weight.shape[1] + 1, linear.weight.shape[1] + 1) for linear in linears
+    }
 
-    def add(moment: Tensor, _: nn.Module, inputs: tuple[Tensor]) -> None:
-        tokens = nn.functional.pad(inputs[0][0], (0, 1), value=1)
-        moment.addmm_(tokens.T, tokens)
+    def add(linear: nn.Module, tokens: Tensor) -> None:
+        padded = nn.functional.pad(tokens, (0, 1), value=1)
+        moments[linear].addmm_(padded.T, padded)
 
-    hooks = [linear.register_forward_pre_hook(partial(add, moments[linear])) for linear in linears]
-    for window in sample:
-        network([window])
-    for hook in hooks:
-        hook.remove()
+    network.watch(linears, sample, add)
     return moments
 
 
